@@ -9,6 +9,9 @@ use serde::{Deserialize, Serialize};
 pub struct Tag((u32, u32));
 
 impl Tag {
+    /// A tag that no registry has. Nothing holds it, and no declared tag matches it.
+    pub const UNDECLARED: Self = Self((u32::MAX, 0));
+
     pub(crate) fn new(index: u32, descendants: u32) -> Self {
         Self((index, descendants))
     }

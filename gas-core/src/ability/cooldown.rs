@@ -1,0 +1,219 @@
+//! Cooldowns and charges. They are worked out from the time, so an untagged one needs no timer.
+
+use gas_tags::Tag;
+use serde::{Deserialize, Serialize};
+
+use super::AbilityDef;
+use crate::actor::Actor;
+use crate::formula::Env;
+use crate::world::Due;
+use crate::{
+    AbilityId, ActorId, ActorRef, CommandError, Context, Duration, FormulaError, Sections, Serial,
+    Time,
+};
+
+/// An ability's cooldown, for a HUD. With a `clock`, its times count turns as seconds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Cooldown {
+    /// The time until it can be used. Zero while it has a charge.
+    pub remaining: Duration,
+    /// How often it can be used now.
+    pub charges: u32,
+    /// How many charges it has when full.
+    pub capacity: u32,
+    /// When the next charge began to come back, and when it will be back.
+    pub recharging: Option<(Time, Time)>,
+}
+
+/// A change to a running cooldown.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub enum CooldownChange<T = Duration> {
+    /// Gives back every charge.
+    #[default]
+    Reset,
+    /// Takes time off, which carries over from one charge to the next.
+    Reduce(T),
+    /// Gives back one charge.
+    Refund,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Pool {
+    Own(AbilityId),
+    Shared(Tag),
+}
+
+/// Charges that are on their way back.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Recharge {
+    pub pool: Pool,
+    pub clock: Option<Tag>,
+    spent: u32,
+    capacity: u32,
+    next: Time,
+    length: Duration,
+    /// Whether it holds its shared tag, as it does while no charge is left.
+    pub tagged: bool,
+}
+
+impl Recharge {
+    /// As it is when its clock reads `now`.
+    #[inline]
+    fn at(mut self, now: Time) -> Self {
+        if self.spent > 0 && self.next <= now {
+            let further = if self.spent == 1 {
+                0
+            } else {
+                (now - self.next).units() / self.length.units().max(1)
+            };
+            let back = further.saturating_add(1).min(self.spent.into()) as u32;
+            (self.spent, self.next) = (self.spent - back, self.next + self.length * back);
+        }
+        self
+    }
+
+    pub fn deadline(&self) -> Time {
+        if self.tagged && self.clock.is_none() { self.next } else { Time::NEVER }
+    }
+}
+
+impl AbilityDef {
+    fn pool(&self, ability: AbilityId) -> Pool {
+        self.cooldown_tag.map_or(Pool::Own(ability), Pool::Shared)
+    }
+
+    #[inline]
+    pub(super) fn capacity(&self, env: &Env<'_>) -> Result<u32, FormulaError> {
+        self.charges.as_ref().map_or(Ok(1), |charges| env.count(charges))
+    }
+}
+
+impl Actor {
+    #[inline]
+    pub(super) fn cooldown(
+        &self,
+        ability: AbilityId,
+        def: &AbilityDef,
+        capacity: u32,
+        now: Time,
+    ) -> Cooldown {
+        let full = Cooldown { charges: capacity, capacity, ..Cooldown::default() };
+        let Some(entry) = self.abilities.cooldowns.iter().find(|it| it.pool == def.pool(ability))
+        else {
+            return full;
+        };
+        let now = self.time_on(entry.clock, now);
+        let Recharge { spent, next, length, .. } = entry.at(now);
+        if spent == 0 {
+            return full;
+        }
+        let remaining =
+            spent.checked_sub(capacity).map_or(Duration::ZERO, |owed| next - now + length * owed);
+        Cooldown {
+            remaining,
+            charges: capacity.saturating_sub(spent),
+            capacity,
+            recharging: Some((next - length, next)),
+        }
+    }
+}
+
+impl ActorRef<'_> {
+    /// An ability's cooldown and charges. They last through revoke and regrant.
+    pub fn cooldown(self, ability: AbilityId) -> Cooldown {
+        let Some(def) = self.view.library.ability(ability) else { return Cooldown::default() };
+        let capacity = def.capacity(&Env::new(self.view, self.bindings_of(ability))).unwrap_or(1);
+        self.actor.cooldown(ability, def, capacity, self.view.now())
+    }
+}
+
+impl Context<'_> {
+    #[inline]
+    pub(super) fn spend_charge(
+        &mut self,
+        actor: ActorId,
+        ability: AbilityId,
+        length: Duration,
+        capacity: u32,
+    ) {
+        let (def, now) = (&self.library.abilities[ability], self.now());
+        let Some(holder) = self.edit(actor, Sections::ABILITIES) else { return };
+        let (pool, clock) = (def.pool(ability), def.clock);
+        let fresh = Recharge {
+            pool,
+            clock,
+            spent: 1,
+            capacity,
+            next: holder.time_on(clock, now) + length,
+            length,
+            tagged: false,
+        };
+        match holder.abilities.cooldowns.iter().position(|it| it.pool == pool) {
+            None => holder.abilities.cooldowns.push(fresh),
+            Some(at) => {
+                let before = holder.abilities.cooldowns[at];
+                holder.abilities.cooldowns[at] = match before.at(holder.time_on(before.clock, now))
+                {
+                    Recharge { spent: 0, tagged, .. } => Recharge { tagged, ..fresh },
+                    running => Recharge {
+                        spent: running.spent.saturating_add(1),
+                        capacity,
+                        length,
+                        ..running
+                    },
+                };
+            }
+        }
+        if def.cooldown_tag.is_some() {
+            self.update_cooldown_tags(actor);
+        }
+    }
+
+    /// Resets, reduces or refunds an ability's cooldown, and so those that share it.
+    pub fn change_cooldown(
+        &mut self,
+        actor: ActorId,
+        ability: AbilityId,
+        change: CooldownChange,
+    ) -> Result<(), CommandError> {
+        let pool = self.library.ability(ability).ok_or(CommandError::UnknownId)?.pool(ability);
+        let holder = self.actor(actor)?.actor;
+        let Some(at) = holder.abilities.cooldowns.iter().position(|it| it.pool == pool) else {
+            return Ok(());
+        };
+        let now = holder.time_on(holder.abilities.cooldowns[at].clock, self.now());
+        let mut entry = holder.abilities.cooldowns[at].at(now);
+        match change {
+            CooldownChange::Reset => entry.spent = 0,
+            CooldownChange::Refund => entry.spent = entry.spent.saturating_sub(1),
+            CooldownChange::Reduce(time) => {
+                entry = entry.at(now + time);
+                entry.next = entry.next - time;
+            }
+        }
+        if let Some(holder) = self.edit(actor, Sections::ABILITIES) {
+            holder.abilities.cooldowns[at] = entry;
+        }
+        self.update_cooldown_tags(actor);
+        Ok(())
+    }
+
+    /// Grants and takes back the tags of shared cooldowns.
+    pub(crate) fn update_cooldown_tags(&mut self, actor: ActorId) {
+        let now = self.now();
+        for at in 0..self.stored(actor).map_or(0, |it| it.abilities.cooldowns.len()) {
+            let Some(holder) = self.edit(actor, Sections::ABILITIES) else { return };
+            let before = holder.abilities.cooldowns[at];
+            let Pool::Shared(tag) = before.pool else { continue };
+            let mut entry = before.at(holder.time_on(before.clock, now));
+            entry.tagged = entry.spent >= entry.capacity.max(1);
+            holder.abilities.cooldowns[at] = entry;
+            self.schedule(actor, entry.deadline(), Due::Cooldown, Serial::default());
+            match (before.tagged, entry.tagged) {
+                (false, true) => self.count_tag(actor, tag),
+                (true, false) => self.uncount_tag(actor, tag),
+                _ => {}
+            }
+        }
+    }
+}

@@ -1,0 +1,191 @@
+//! Whether an ability can activate. Nothing here writes, so a HUD asks the same question.
+
+use gas_tags::HasTags;
+
+use super::def::{Group, Instancing};
+use super::price::Price;
+use super::{AbilityDef, Body, Reason, Refusal};
+use crate::actor::Presence;
+use crate::formula::{Bindings, Env, Store};
+use crate::{
+    AbilityId, ActorId, ActorRef, FormulaError, GameplayEvent, Key, Params, Scope, TargetData,
+};
+
+/// An ability to activate, with what it is aimed at. An [`AbilityId`] converts into one.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Activate {
+    pub(crate) ability: AbilityId,
+    pub(crate) target: Option<ActorId>,
+    pub(crate) aim: Option<Box<TargetData>>,
+    pub(crate) params: Params,
+}
+
+impl Activate {
+    /// With no target.
+    #[inline]
+    pub fn new(ability: AbilityId) -> Self {
+        Self { ability, target: None, aim: None, params: Params::new() }
+    }
+
+    /// Sets `target`.
+    #[must_use]
+    #[inline]
+    pub fn at(self, target: ActorId) -> Self {
+        Self { target: Some(target), ..self }
+    }
+
+    /// Gives it target data. Its first actor is `target`, unless that is set.
+    #[must_use]
+    pub fn aimed(self, aim: TargetData) -> Self {
+        Self { aim: Some(Box::new(aim)), ..self }
+    }
+
+    /// Sets a `param`.
+    #[must_use]
+    pub fn with(mut self, param: Key, value: f64) -> Self {
+        self.params.set(param, value);
+        self
+    }
+}
+
+impl From<AbilityId> for Activate {
+    #[inline]
+    fn from(ability: AbilityId) -> Self {
+        Self::new(ability)
+    }
+}
+
+impl ActorRef<'_> {
+    /// Whether the ability would activate now, or every reason why not.
+    pub fn can_activate(self, activate: impl Into<Activate>) -> Result<(), Refusal> {
+        self.admit(&activate.into(), None, &mut Price::default()).map(drop)
+    }
+
+    /// An ability's named `values`, for a tooltip. One that has no value here is left out.
+    pub fn values(self, ability: AbilityId) -> Params {
+        let env = Env::new(self.view, self.bindings_of(ability));
+        let written =
+            self.view.library.ability(ability).into_iter().flat_map(|def| def.values.iter());
+        written.filter_map(|(key, formula)| Some((*key, env.number(formula).ok()?))).collect()
+    }
+
+    #[inline]
+    pub(super) fn bindings_of(self, ability: AbilityId) -> Bindings {
+        let level = self.actor.abilities.grant(ability).map_or(1.0, |grant| grant.level);
+        Bindings {
+            level,
+            instigator: Some(self.id),
+            store: Store::Ability(ability),
+            ..Bindings::of(self.id, self.view.now())
+        }
+    }
+
+    /// The scope that the activation would have, with its `price`.
+    #[inline]
+    pub(super) fn admit(
+        self,
+        activate: &Activate,
+        event: Option<&GameplayEvent>,
+        price: &mut Price,
+    ) -> Result<Scope, Refusal> {
+        let (ability, abilities) = (activate.ability, &self.actor.abilities);
+        abilities
+            .grant(ability)
+            .filter(|it| !it.leaving && self.actor.identity.presence != Presence::Leaving)
+            .ok_or(Reason::NotGranted)?;
+        let def = &self.view.library.abilities[ability];
+
+        let target = activate.target.or_else(|| activate.aim.as_ref()?.actors.first().copied());
+        if !activate.params.is_finite()
+            || activate.aim.as_ref().is_some_and(|aim| aim.validate(self.view.library).is_err())
+        {
+            return Err(FormulaError::NotFinite.into());
+        }
+        // An event may well be about someone who has just gone.
+        target.filter(|_| event.is_none()).map(|it| self.view.actor(it)).transpose()?;
+        let dice = self.actor.identity.dice.branch(abilities.numbered.peek().0.into());
+        let mut scope = Scope::new(Bindings { target, ..self.bindings_of(ability) }, dice);
+        (scope.params, scope.aim) = (activate.params.clone(), activate.aim.clone());
+        event.inspect(|event| scope.hear(event));
+        for (key, read) in &def.snapshots {
+            // One that has no value yet, such as a `Let` variable, is read live.
+            if let Ok(value) = scope.evaluate(self.view, |env| env.eval(read, &[])) {
+                scope.params.set(*key, value);
+            }
+        }
+
+        let mut refusal = Refusal::default();
+        self.check_tags(def, &mut refusal);
+        self.check_others(ability, def, &mut refusal);
+        scope.evaluate(self.view, |env| {
+            check_conditions(def, env, &mut refusal);
+            price.quote(self, ability, env, None, &mut refusal);
+        });
+        if let Body::Class(class) = &def.class
+            && let Err(reason) = class.can_activate(self, ability, &scope)
+        {
+            refusal.add(reason);
+        }
+        refusal.or(scope)
+    }
+
+    #[inline]
+    fn check_tags(self, def: &AbilityDef, refusal: &mut Refusal) {
+        self.view
+            .library
+            .registry
+            .gates
+            .iter()
+            .filter_map(|gate| gate(self, def))
+            .for_each(|tag| refusal.add(Reason::Gate(tag)));
+        def.requires
+            .iter()
+            .filter(|&tag| !self.has(tag))
+            .for_each(|tag| refusal.add(Reason::MissingTag(tag)));
+        def.blocked_by
+            .iter()
+            .filter(|&tag| self.has(tag))
+            .for_each(|tag| refusal.add(Reason::BlockedByTag(tag)));
+    }
+
+    /// Its own and other running activations.
+    #[inline]
+    fn check_others(self, ability: AbilityId, def: &AbilityDef, refusal: &mut Refusal) {
+        for run in self.actor.abilities.live() {
+            let other = &self.view.library.abilities[run.ability];
+            if run.ability == ability && def.instancing == Instancing::PerActor {
+                if !(def.retrigger && run.cancellable) {
+                    refusal.add(Reason::AlreadyActive);
+                }
+            } else if !def.ignores_blocks {
+                if let Some(tag) = other.blocks.iter().find(|&tag| def.tags.has(tag)) {
+                    refusal.add(Reason::BlockedByAbility { ability: run.ability, tag });
+                }
+                let stays = other.group == Group::Blocking
+                    || (other.group == Group::Replaceable && !run.cancellable);
+                if def.group != Group::Independent && stays {
+                    refusal.add(Reason::Group(run.ability));
+                }
+            }
+        }
+    }
+}
+
+#[inline]
+fn check_conditions(def: &AbilityDef, env: &Env<'_>, refusal: &mut Refusal) {
+    let mut require = |verdict: Result<bool, FormulaError>, reason| match verdict {
+        Ok(true) => {}
+        Ok(false) => refusal.add(reason),
+        Err(error) => refusal.add(error),
+    };
+    require(env.allows(def.activate_if.as_deref()), Reason::Condition);
+    if let Some(condition) = &def.target_if {
+        require(
+            if env.bindings.target.is_some() { env.holds(condition) } else { Ok(false) },
+            Reason::Target,
+        );
+    }
+    if let Some(condition) = &def.cancel_when {
+        require(Ok(env.holds(condition) != Ok(true)), Reason::Condition);
+    }
+}

@@ -1,0 +1,175 @@
+//! Granting and restoring whole kits: the archetype's, ability sets, and what every actor gets.
+
+use gas_tags::Tag;
+use serde::{Deserialize, Serialize};
+
+use super::{Held, Hold, Kit, Owner};
+use crate::{
+    AbilitySetId, ActorId, Applied, CommandError, Context, EffectId, EffectSpec, Sections,
+};
+
+/// Something that can be granted to every actor, present and future.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Global {
+    /// An ability set.
+    Set(AbilitySetId),
+    /// An effect, applied by each actor to itself at the start of each life.
+    Effect(EffectId),
+    /// A tag.
+    Tag(Tag),
+}
+
+impl Context<'_> {
+    /// Grants an ability set until `owner` ends or [`revoke_set`](Self::revoke_set) takes it back.
+    pub fn grant_set(
+        &mut self,
+        actor: ActorId,
+        set: AbilitySetId,
+        owner: Owner,
+    ) -> Result<(), CommandError> {
+        self.known(set)?;
+        self.live(actor, owner)?;
+        let Some(holder) = self.edit(actor, Sections::SCRIPTS) else { return Ok(()) };
+        let serial = holder.scripts.numbered.next();
+        self.acquire(actor, owner, Held::Set(set, serial));
+        let kit = &self.library.ability_sets[set];
+        self.top_up(actor, Owner::Set(serial), kit);
+        Ok(())
+    }
+
+    /// Takes back the newest grant of a set, with its abilities, effects, tags and attributes.
+    pub fn revoke_set(&mut self, actor: ActorId, set: AbilitySetId) -> Result<(), CommandError> {
+        self.actor(actor)?;
+        let found = self
+            .release_newest(actor, |hold| matches!(hold.held, Held::Set(held, _) if held == set));
+        found.then_some(()).ok_or(CommandError::NotGranted)
+    }
+
+    /// Grants something to every actor, and to each one that is spawned later.
+    pub fn grant_to_all(&mut self, global: Global) -> Result<(), CommandError> {
+        match global {
+            Global::Set(set) => self.known(set)?,
+            Global::Effect(effect) => self.known(effect)?,
+            Global::Tag(tag) => self.known(tag)?,
+        }
+        let serial = self.state.globals_numbered.next();
+        self.state.globals.push((serial, global));
+        for actor in self.view().actors().map(|it| it.id()).collect::<Vec<_>>() {
+            self.top_up_global(actor, Owner::Global(serial), global);
+        }
+        Ok(())
+    }
+
+    /// Takes back the newest such grant from everyone.
+    pub fn revoke_from_all(&mut self, global: Global) -> Result<(), CommandError> {
+        let at = self
+            .state
+            .globals
+            .iter()
+            .rposition(|it| it.1 == global)
+            .ok_or(CommandError::NotGranted)?;
+        let (serial, _) = self.state.globals.remove(at);
+        for actor in self.view().actors().map(|it| it.id()).collect::<Vec<_>>() {
+            self.release(actor, Owner::Global(serial));
+        }
+        Ok(())
+    }
+
+    /// Gives an actor whatever it lacks of its archetype, its sets and the global grants.
+    ///
+    /// What it still has is left alone, so nothing piles up from life to life.
+    pub(crate) fn restore_kits(&mut self, actor: ActorId) {
+        let library = self.library;
+        let Ok(holder) = self.actor(actor) else { return };
+        let archetype = &library.archetypes[holder.archetype()];
+        let sets = |hold: &Hold| {
+            if let Held::Set(set, serial) = hold.held { Some((set, serial)) } else { None }
+        };
+        let granted: smallvec::SmallVec<[_; 8]> =
+            holder.actor.holds.iter().filter_map(sets).collect();
+        self.batched(|world| {
+            world.release_holds_of_ended_effects(actor);
+            world.top_up(actor, Owner::Archetype, &archetype.kit);
+            for (set, serial) in granted {
+                world.top_up(actor, Owner::Set(serial), &library.ability_sets[set]);
+            }
+            for &set in &archetype.ability_sets {
+                if !world.holds(
+                    actor,
+                    Owner::Archetype,
+                    |held| matches!(held, Held::Set(it, _) if it == set),
+                ) {
+                    let _ = world.grant_set(actor, set, Owner::Archetype);
+                }
+            }
+            for index in 0..world.state.globals.len() {
+                let (serial, global) = world.state.globals[index];
+                world.top_up_global(actor, Owner::Global(serial), global);
+            }
+        });
+    }
+
+    fn release_holds_of_ended_effects(&mut self, actor: ActorId) {
+        let view = self.view();
+        let ended = |hold: &&Hold| matches!(hold.held, Held::Effect(handle) if view.effect(handle).is_none());
+        let stale: smallvec::SmallVec<[Hold; 8]> =
+            self.stored(actor).iter().flat_map(|it| &it.holds).filter(ended).copied().collect();
+        self.release_holds(actor, |hold| stale.contains(hold));
+    }
+
+    fn holds(&self, actor: ActorId, owner: Owner, matches: impl Fn(Held) -> bool) -> bool {
+        self.stored(actor)
+            .is_some_and(|it| it.holds.iter().any(|hold| hold.owner == owner && matches(hold.held)))
+    }
+
+    fn top_up_global(&mut self, actor: ActorId, owner: Owner, global: Global) {
+        let library = self.library;
+        match global {
+            Global::Set(set) => self.top_up(actor, owner, &library.ability_sets[set]),
+            Global::Effect(effect) => self.top_up_effect(actor, owner, effect),
+            Global::Tag(tag) => self.top_up_hold(actor, owner, Held::Tag(tag)),
+        }
+    }
+
+    fn top_up(&mut self, actor: ActorId, owner: Owner, kit: &Kit) {
+        self.batched(|world| {
+            // An archetype's own attributes are there from the start, and for good.
+            for &set in kit.attribute_sets.iter().filter(|_| owner != Owner::Archetype) {
+                world.top_up_hold(actor, owner, Held::Attributes(set));
+            }
+            world.add_attribute_sets(actor, &kit.attribute_sets);
+            kit.tags.iter().for_each(|tag| world.top_up_hold(actor, owner, Held::Tag(tag)));
+            kit.effects.iter().for_each(|&effect| world.top_up_effect(actor, owner, effect));
+            kit.abilities
+                .iter()
+                .for_each(|&offered| world.top_up_hold(actor, owner, Held::Ability(offered)));
+        });
+    }
+
+    fn top_up_hold(&mut self, actor: ActorId, owner: Owner, held: Held) {
+        if !self.holds(actor, owner, |it| it == held) {
+            self.acquire(actor, owner, held);
+        }
+    }
+
+    fn top_up_effect(&mut self, actor: ActorId, owner: Owner, effect: EffectId) {
+        let view = self.view();
+        let running = |held| matches!(held, Held::Effect(handle) if view.effect(handle).is_some_and(|it| it.id() == effect));
+        if !self.holds(actor, owner, running) {
+            self.apply_held(actor, owner, actor, &EffectSpec::new(effect).from(actor));
+        }
+    }
+
+    /// Applies an effect to `target` for as long as `owner`, on `actor`, lasts.
+    pub(crate) fn apply_held(
+        &mut self,
+        actor: ActorId,
+        owner: Owner,
+        target: ActorId,
+        spec: &EffectSpec,
+    ) {
+        if let Some(Applied::Lasting(handle)) = self.apply_or_report(target, spec) {
+            self.acquire(actor, owner, Held::Effect(handle));
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! Actors: what they hold, whose side they are on, and their lives and avatars.
+
+mod archetype;
+mod hold;
+mod id;
+mod kit;
+mod life;
+mod read;
+mod section;
+mod spawn;
+mod team;
+
+use std::sync::Arc;
+
+use gas_tags::{Tag, TagCounts, TagSet};
+use serde::{Deserialize, Serialize};
+
+pub use archetype::Archetype;
+pub(crate) use archetype::{Kit, Offered, WhenRevoked};
+pub use hold::Owner;
+pub(crate) use hold::{Held, Hold};
+pub(crate) use id::Actors;
+pub use id::{ActorId, Serial, StaleActor};
+pub use kit::Global;
+pub(crate) use life::Avatar;
+pub use life::AvatarId;
+pub use read::ActorRef;
+pub use section::{Revision, Sections};
+pub use spawn::{Control, Spawn};
+pub use team::{Attitude, PartyId};
+
+use crate::ability::Abilities;
+use crate::attribute::Attributes;
+use crate::cue::Cues;
+use crate::effect::Effects;
+use crate::formula::Dice;
+use crate::montage::Playing;
+use crate::script::Scripts;
+use crate::world::{Watch, clone_in_place};
+use crate::{ArchetypeId, Packed, Time};
+
+/// One actor's whole state. Each of the first fields is one of the [`Sections`].
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Actor {
+    pub identity: Identity,
+    pub avatar: Avatar,
+    pub attributes: Attributes,
+    /// Follows from effects, activations, cooldowns and holds.
+    #[serde(skip)]
+    pub tags: TagCounts,
+    pub effects: Effects,
+    pub abilities: Abilities,
+    pub holds: Vec<Hold>,
+    pub scripts: Scripts,
+    pub cues: Cues,
+    pub montage: Option<Playing>,
+    pub data: Vec<Packed>,
+    #[serde(skip)]
+    pub watch: Watch,
+}
+
+clone_in_place!(Actor {
+    identity,
+    avatar,
+    attributes,
+    tags,
+    effects,
+    abilities,
+    holds,
+    scripts,
+    cues,
+    montage,
+    data,
+    watch
+});
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Identity {
+    pub name: Option<Arc<str>>,
+    pub archetype: ArchetypeId,
+    pub team: TagSet,
+    pub party: Option<PartyId>,
+    pub control: Control,
+    pub dice: Dice,
+    /// Counts from 1.
+    pub life: u32,
+    pub living: bool,
+    pub presence: Presence,
+    /// How far each turn clock has come, at one second a turn.
+    pub clocks: Vec<(Tag, Time)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Presence {
+    Present,
+    /// Waiting for a spawn of its archetype to take its place.
+    Pooled,
+    /// Being despawned: its abilities are ending.
+    Leaving,
+    /// Despawned, and kept only for its last values and its detached requests.
+    Departed,
+}
+
+impl Actor {
+    /// The time on a turn clock, or `now` for none.
+    #[inline]
+    pub fn time_on(&self, clock: Option<Tag>, now: Time) -> Time {
+        let Some(clock) = clock else { return now };
+        self.identity.clocks.iter().find(|it| it.0 == clock).map_or(Time::START, |it| it.1)
+    }
+}

@@ -1,0 +1,107 @@
+//! Attributes: a base value, lasting modifiers over it, and bounds around both.
+
+mod explain;
+mod hook;
+mod modifier;
+mod sets;
+mod update;
+
+use serde::{Deserialize, Serialize};
+
+pub use explain::{Contribution, Explanation};
+pub use hook::{AttributeChange, AttributeHook, Origin};
+pub use modifier::Operation;
+pub(crate) use modifier::{Modifier, Term, fold};
+pub(crate) use update::Batch;
+
+use crate::world::clone_in_place;
+use crate::{AttributeId, Formula, Serial, Visibility};
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename = "AttributeShorthand")]
+pub(crate) struct AttributeDef {
+    pub base: Formula,
+    pub min: Option<Formula>,
+    pub max: Option<Formula>,
+    pub derived: Option<Formula>,
+    pub meta: bool,
+    pub on_max_change: OnMaxChange,
+    pub visible_to: Visibility,
+    /// Higher than that of every attribute which this one reads.
+    #[serde(skip)]
+    pub rank: u32,
+    /// The attributes whose bounds or derived value read this one.
+    #[serde(skip)]
+    pub dependents: Vec<AttributeId>,
+    /// Places in the registry.
+    #[serde(skip)]
+    pub hooks: Vec<usize>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[expect(clippy::enum_variant_names, reason = "files spell them this way")]
+pub(crate) enum OnMaxChange {
+    #[default]
+    KeepValue,
+    KeepRatio,
+    KeepMissing,
+}
+
+/// An actor's attributes.
+#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Attributes {
+    /// Sorted by attribute.
+    pub slots: Vec<Slot>,
+    /// Sorted by [`LiveModifier::order`].
+    pub modifiers: Vec<LiveModifier>,
+}
+
+clone_in_place!(Attributes { slots, modifiers });
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Slot {
+    pub attribute: AttributeId,
+    pub base: f64,
+    pub current: f64,
+    /// The upper bound as last worked out, to tell when it changes.
+    pub max: Option<f64>,
+}
+
+/// A lasting modifier with its evaluated magnitude.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct LiveModifier {
+    pub attribute: AttributeId,
+    pub effect: Serial,
+    /// Its place among the effect's modifiers.
+    pub index: u32,
+    pub term: Term,
+}
+
+impl LiveModifier {
+    pub fn order(&self) -> (AttributeId, i16, Serial, u32) {
+        (self.attribute, self.term.channel, self.effect, self.index)
+    }
+}
+
+impl Attributes {
+    #[inline]
+    fn position(&self, attribute: AttributeId) -> Result<usize, usize> {
+        self.slots.binary_search_by_key(&attribute, |slot| slot.attribute)
+    }
+
+    #[inline]
+    pub fn get(&self, attribute: AttributeId) -> Option<&Slot> {
+        self.slots.get(self.position(attribute).ok()?)
+    }
+
+    #[inline]
+    pub fn get_mut(&mut self, attribute: AttributeId) -> Option<&mut Slot> {
+        self.position(attribute).ok().and_then(|at| self.slots.get_mut(at))
+    }
+
+    #[inline]
+    pub fn modifiers_of(&self, attribute: AttributeId) -> &[LiveModifier] {
+        let rest = &self.modifiers[self.modifiers.partition_point(|it| it.attribute < attribute)..];
+        &rest[..rest.partition_point(|it| it.attribute == attribute)]
+    }
+}

@@ -1,0 +1,263 @@
+//! Writing a base, and working out what follows from it.
+
+use super::{AttributeChange, AttributeDef, OnMaxChange, Origin, Slot, fold};
+use crate::effect::{FollowUps, Intercepted, Passing};
+use crate::formula::{Bindings, DUST, Env, finite};
+use crate::{
+    ActorId, ActorRef, AttributeId, CommandError, Context, EventKind, EventKinds, Fault,
+    FormulaError, Sections, limits,
+};
+
+impl ActorRef<'_> {
+    /// An attribute's current value, or `None` when the actor does not have it.
+    #[inline]
+    pub fn attribute(self, attribute: AttributeId) -> Option<f64> {
+        self.actor.attributes.get(attribute).map(|slot| slot.current)
+    }
+
+    /// An attribute's value before lasting modifiers.
+    #[inline]
+    pub fn base(self, attribute: AttributeId) -> Option<f64> {
+        self.actor.attributes.get(attribute).map(|slot| slot.base)
+    }
+
+    /// Each attribute that it has, with its current value.
+    pub fn attributes(self) -> impl Iterator<Item = (AttributeId, f64)> {
+        self.actor.attributes.slots.iter().map(|slot| (slot.attribute, slot.current))
+    }
+
+    pub(crate) fn env(&self) -> Env<'_> {
+        Env::new(self.view, Bindings::of(self.id, self.view.now()))
+    }
+
+    pub(super) fn bounds(self, def: &AttributeDef) -> Result<Bounds, FormulaError> {
+        let bound = |formula: &Option<crate::Formula>| match formula {
+            None => Ok(None),
+            Some(formula) => {
+                formula.as_constant().map_or_else(|| self.env().number(formula), Ok).map(Some)
+            }
+        };
+        Ok(Bounds { min: bound(&def.min)?, max: bound(&def.max)? })
+    }
+
+    /// The slot as it should be now, given the base that was asked for.
+    fn settled(self, def: &AttributeDef, slot: &Slot, mut base: f64) -> Result<Slot, FormulaError> {
+        let bounds = self.bounds(def)?;
+        if let Some(derived) = &def.derived {
+            base = self.env().number(derived)?;
+        } else if let Some((old, new)) = slot.max.zip(bounds.max).filter(|(old, new)| old != new) {
+            base = match def.on_max_change {
+                OnMaxChange::KeepRatio if old.abs() > DUST => finite(base * new / old)?,
+                OnMaxChange::KeepRatio => new,
+                OnMaxChange::KeepMissing => finite(base + (new - old))?,
+                OnMaxChange::KeepValue => base,
+            };
+        }
+        base = bounds.clamp(self.limited(def, slot, base)?);
+        let current = match self.actor.attributes.modifiers_of(slot.attribute) {
+            [] => base,
+            modifiers => bounds.clamp(fold(base, modifiers.iter().map(|it| &it.term))?),
+        };
+        Ok(Slot { attribute: slot.attribute, base, current, max: bounds.max })
+    }
+
+    fn limited(self, def: &AttributeDef, slot: &Slot, base: f64) -> Result<f64, FormulaError> {
+        let hooks = def.hooks.iter().map(|&hook| &self.view.library.registry.attribute_hooks[hook]);
+        finite(hooks.fold(base, |base, hook| hook.limit(self, slot.attribute, slot.base, base)))
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Bounds {
+    pub min: Option<f64>,
+    pub max: Option<f64>,
+}
+
+impl Bounds {
+    /// A value within dust of a bound is at the bound. Where they cross, the lower one wins.
+    #[inline]
+    pub fn clamp(self, value: f64) -> f64 {
+        let value = self.max.filter(|max| value > max - DUST).unwrap_or(value);
+        // Adding zero turns -0 into 0.
+        self.min.filter(|min| value < min + DUST).unwrap_or(value) + 0.0
+    }
+}
+
+impl Context<'_> {
+    /// Sets an attribute's base, within its bounds. Interceptors do not see it.
+    pub fn set_base(
+        &mut self,
+        actor: ActorId,
+        attribute: AttributeId,
+        base: f64,
+        origin: Origin<'_>,
+    ) -> Result<(), CommandError> {
+        self.writable(actor, attribute, base)?;
+        self.write_base(actor, attribute, base, origin);
+        Ok(())
+    }
+
+    /// Adds to an attribute's base, by way of the instigator's and the actor's interceptors.
+    pub fn add_to_base(
+        &mut self,
+        actor: ActorId,
+        attribute: AttributeId,
+        amount: f64,
+        origin: Origin<'_>,
+    ) -> Result<(), CommandError> {
+        let base = self.writable(actor, attribute, amount)?;
+        let (mut tags, mut follow_ups) = (origin.tags.clone(), FollowUps::new());
+        let passing =
+            Passing { what: Intercepted::Attribute(attribute), from: origin.instigator, to: actor };
+        let amount = self.view().intercept(passing, amount, &mut tags, &mut follow_ups)?;
+        self.write_base(actor, attribute, finite(base + amount)?, Origin { tags: &tags, ..origin });
+        self.follow_up(&follow_ups, &tags);
+        Ok(())
+    }
+
+    fn writable(
+        &self,
+        actor: ActorId,
+        attribute: AttributeId,
+        value: f64,
+    ) -> Result<f64, CommandError> {
+        finite(value)?;
+        let base = self
+            .actor(actor)?
+            .base(attribute)
+            .filter(|_| self.library.attributes[attribute].derived.is_none());
+        base.ok_or(CommandError::NoSuchAttribute(attribute))
+    }
+
+    pub(crate) fn write_base(
+        &mut self,
+        actor: ActorId,
+        attribute: AttributeId,
+        base: f64,
+        origin: Origin<'_>,
+    ) {
+        let def = &self.library.attributes[attribute];
+        let Ok(holder) = self.actor(actor) else { return };
+        if def.meta {
+            match holder.bounds(def).map(|bounds| bounds.clamp(base)) {
+                Ok(new) if new.abs() > DUST => self
+                    .run_hooks(def, &AttributeChange { actor, attribute, old: 0.0, new, origin }),
+                Ok(_) => {}
+                Err(error) => self.fault(actor, Fault::Attribute(attribute, error)),
+            }
+        } else if self.state.batch.depth == 0 {
+            self.recompute(actor, attribute, Some(base), origin);
+        } else if let Some(Ok(base)) =
+            holder.actor.attributes.get(attribute).map(|slot| holder.limited(def, slot, base))
+        {
+            if let Some(slot) = self
+                .edit(actor, Sections::ATTRIBUTES)
+                .and_then(|it| it.attributes.get_mut(attribute))
+            {
+                slot.base = base;
+            }
+            self.mark_stale(actor, attribute, origin.instigator);
+        }
+    }
+
+    /// Runs `change`, and works attributes out once, at its end.
+    pub fn batched<T>(&mut self, change: impl FnOnce(&mut Self) -> T) -> T {
+        self.state.batch.depth += 1;
+        let result = change(self);
+        self.state.batch.depth -= 1;
+        self.flush_attributes();
+        result
+    }
+
+    /// Notes that an attribute must be worked out again.
+    pub(crate) fn mark_stale(
+        &mut self,
+        actor: ActorId,
+        attribute: AttributeId,
+        instigator: Option<ActorId>,
+    ) {
+        // Sorted from last to first, so that the next one is popped off the end.
+        let key = std::cmp::Reverse((actor, self.library.attributes[attribute].rank, attribute));
+        let stale = &mut self.state.batch.stale;
+        match stale.binary_search_by_key(&key, |it| it.0) {
+            Ok(at) => stale[at].1 = instigator.or(stale[at].1),
+            Err(at) => stale.insert(at, (key, instigator)),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn flush_attributes(&mut self) {
+        if self.state.batch.depth == 0
+            && !self.state.batch.stale.is_empty()
+            && !self.state.batch.flushing
+        {
+            self.state.batch.flushing = true;
+            while let Some((std::cmp::Reverse((actor, _, attribute)), instigator)) =
+                self.state.batch.stale.pop()
+            {
+                self.recompute(actor, attribute, None, Origin::by(instigator));
+            }
+            self.state.batch.flushing = false;
+        }
+    }
+
+    fn recompute(
+        &mut self,
+        actor: ActorId,
+        attribute: AttributeId,
+        base: Option<f64>,
+        origin: Origin<'_>,
+    ) {
+        let def = &self.library.attributes[attribute];
+        let Ok(holder) = self.actor(actor) else { return };
+        let Some(&before) = holder.actor.attributes.get(attribute) else { return };
+        let after = match holder.settled(def, &before, base.unwrap_or(before.base)) {
+            Ok(after) if after == before => return,
+            Ok(after) => after,
+            Err(error) => return self.fault(actor, Fault::Attribute(attribute, error)),
+        };
+        if let Some(slot) =
+            self.edit(actor, Sections::ATTRIBUTES).and_then(|it| it.attributes.get_mut(attribute))
+        {
+            *slot = after;
+        }
+        let (old, new, instigator) = (before.current, after.current, origin.instigator);
+        if old != new {
+            self.emit(actor, EventKinds::ATTRIBUTES, || EventKind::AttributeChanged {
+                attribute,
+                old,
+                new,
+                instigator,
+            });
+        }
+        def.dependents.iter().for_each(|&dependent| self.mark_stale(actor, dependent, instigator));
+        self.flush_attributes();
+        if old != new && !def.hooks.is_empty() {
+            self.run_hooks(def, &AttributeChange { actor, attribute, old, new, origin });
+        }
+    }
+
+    fn run_hooks(&mut self, def: &AttributeDef, change: &AttributeChange<'_>) {
+        if self.state.batch.hooks_running >= limits::HOOK_DEPTH {
+            return self.cut_chain(change.actor);
+        }
+        self.state.batch.hooks_running += 1;
+        // What a hook writes is worked out at once, also when this change is part of a flush.
+        let flushing = std::mem::take(&mut self.state.batch.flushing);
+        let hooks = &self.library.registry.attribute_hooks;
+        def.hooks.iter().for_each(|&hook| hooks[hook].changed(self, change));
+        self.state.batch.flushing = flushing;
+        self.state.batch.hooks_running -= 1;
+    }
+}
+
+type StaleAttribute = (std::cmp::Reverse<(ActorId, u32, AttributeId)>, Option<ActorId>);
+
+/// Attribute work that is put off until a batch ends. Between commands there is none.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Batch {
+    pub depth: u32,
+    stale: Vec<StaleAttribute>,
+    flushing: bool,
+    hooks_running: u32,
+}

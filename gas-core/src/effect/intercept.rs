@@ -1,0 +1,160 @@
+//! Effects that change a value on its way: armour, crits, absorb shields, tenacity, haste.
+
+use std::cell::Cell;
+
+use gas_tags::TagSet;
+use serde::Deserialize;
+use smallvec::SmallVec;
+
+use super::{EffectHandle, EffectRef};
+use crate::formula::{Env, Uses};
+use crate::script::Start;
+use crate::{
+    ActorId, AttributeId, Cause, Condition, Context, Formula, FormulaError, Owner, Steps, View,
+};
+
+#[derive(Debug, Deserialize)]
+pub(crate) enum Interceptor {
+    Incoming(Rule),
+    Outgoing(Rule),
+}
+
+#[derive(Debug, Deserialize)]
+pub(crate) struct Rule {
+    of: Intercepted,
+    #[serde(default)]
+    order: i32,
+    when: Option<Condition>,
+    set: Option<Formula>,
+    #[serde(default)]
+    add_tags: TagSet,
+    #[serde(default)]
+    then: Steps,
+}
+
+impl Interceptor {
+    fn parts(&self) -> (bool, &Rule) {
+        match self {
+            Self::Incoming(rule) => (false, rule),
+            Self::Outgoing(rule) => (true, rule),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+pub(crate) enum Intercepted {
+    Attribute(AttributeId),
+    Duration,
+    Cooldown,
+    Cost,
+}
+
+/// A value's way.
+#[derive(Clone, Copy)]
+pub(crate) struct Passing {
+    pub what: Intercepted,
+    pub from: Option<ActorId>,
+    pub to: ActorId,
+}
+
+/// An interceptor that saw a value, and has steps to run or draws to count if the change goes ahead.
+#[derive(Clone, Copy)]
+pub(crate) struct FollowUp {
+    effect: EffectHandle,
+    passing: Passing,
+    then: Steps,
+    original: f64,
+    value: f64,
+}
+
+pub(crate) type FollowUps = SmallVec<[FollowUp; 4]>;
+
+impl<'a> EffectRef<'a> {
+    fn intercepting(self, passing: Passing, original: f64, value: f64) -> Env<'a> {
+        let mut env = self.env();
+        let bindings = &mut env.bindings;
+        (bindings.instigator, bindings.target) = (passing.from, Some(passing.to));
+        (bindings.original, bindings.value, bindings.magnitude) = (original, value, value);
+        env
+    }
+}
+
+impl View<'_> {
+    /// Passes a value through the sender's outgoing interceptors, then the receiver's incoming ones.
+    ///
+    /// This only reads, so that a change can still be refused and a HUD can ask what a cost would be.
+    #[inline]
+    pub(crate) fn intercept(
+        self,
+        passing: Passing,
+        mut value: f64,
+        tags: &mut TagSet,
+        follow_ups: &mut FollowUps,
+    ) -> Result<f64, FormulaError> {
+        for (outgoing, side) in [(true, passing.from), (false, Some(passing.to))] {
+            if let Some(holder) =
+                side.and_then(|it| self.actor(it).ok()).filter(|it| it.actor.effects.guarding > 0)
+            {
+                value = intercept_on(holder, outgoing, passing, value, tags, follow_ups)?;
+            }
+        }
+        Ok(value)
+    }
+}
+
+fn intercept_on(
+    holder: crate::ActorRef<'_>,
+    outgoing: bool,
+    passing: Passing,
+    mut value: f64,
+    tags: &mut TagSet,
+    follow_ups: &mut FollowUps,
+) -> Result<f64, FormulaError> {
+    let mut rules = SmallVec::<[(EffectRef<'_>, usize, &Rule); 8]>::new();
+    for effect in holder.effects().filter(|it| !it.is_inhibited()) {
+        for (index, (direction, rule)) in
+            effect.def().intercepts.iter().map(Interceptor::parts).enumerate()
+        {
+            if direction == outgoing && rule.of == passing.what {
+                rules.push((effect, index, rule));
+            }
+        }
+    }
+    rules.sort_by_key(|(_, _, rule)| rule.order);
+    for (effect, index, rule) in rules {
+        let original = value;
+        let env = effect.intercepting(passing, original, value);
+        let env = Env { tags, dice: Cell::new(env.dice.get().branch(index as u64)), ..env };
+        let applies = env.allows(rule.when.as_deref())?;
+        if applies {
+            value = rule.set.as_ref().map_or(Ok(value), |set| env.number(set))?;
+            tags.extend(&rule.add_tags);
+        }
+        let then = if applies { rule.then } else { Steps::default() };
+        if !then.is_empty() || effect.def().uses.contains(Uses::RANDOM) {
+            follow_ups.push(FollowUp { effect: effect.handle(), passing, then, original, value });
+        }
+    }
+    Ok(value)
+}
+
+impl Context<'_> {
+    /// Runs the `then` steps of interceptors, now that the change has happened.
+    #[inline]
+    pub(crate) fn follow_up(&mut self, follow_ups: &[FollowUp], tags: &TagSet) {
+        for &FollowUp { effect: handle, passing, then, original, value } in follow_ups {
+            let Some(effect) = self.view().effect(handle) else { continue };
+            let scope = Env { tags, ..effect.intercepting(passing, original, value) }.to_scope();
+            let cause = Cause::Effect { holder: handle.actor, effect: effect.id() };
+            self.count_draws(handle);
+            let start = Start {
+                steps: then,
+                scope,
+                owner: Owner::Effect(handle.serial),
+                agent: Some(handle.actor),
+                cause,
+            };
+            self.start_steps_eagerly(start);
+        }
+    }
+}

@@ -1,0 +1,111 @@
+use gas_tags::{HasTags, TagSet};
+use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
+
+use super::{ActiveEffect, EffectDef, EffectHandle};
+use crate::{
+    ActorId, Cause, CommandError, Context, EffectId, EventKind, EventKinds, Owner, Sections,
+};
+
+/// Why an effect ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum RemovalReason {
+    /// Its time ran out.
+    Expired,
+    /// A command, a step, another effect, `remove_when` or its owner's end removed it.
+    Removed,
+    /// Its holder's life ended.
+    LifeEnded,
+    /// Its holder was despawned. No steps run.
+    Despawned,
+}
+
+impl ActiveEffect {
+    /// Whether its own, its spec's or its granted tags match any of these.
+    pub fn matches(&self, def: &EffectDef, tags: &TagSet) -> bool {
+        def.matches(tags) || self.details().tags.has_any(tags)
+    }
+}
+
+impl Context<'_> {
+    /// Ends a running effect, with all its stacks.
+    pub fn remove_effect(&mut self, handle: EffectHandle) -> Result<(), CommandError> {
+        self.remove_stacks(handle, u32::MAX)
+    }
+
+    /// Ends every instance of an effect on an actor.
+    pub fn remove_instances(
+        &mut self,
+        actor: ActorId,
+        effect: EffectId,
+    ) -> Result<(), CommandError> {
+        self.actor(actor)?.instances(effect).next().ok_or(CommandError::NoSuchEffect)?;
+        self.remove_effects_where(actor, RemovalReason::Removed, |_, active| {
+            active.effect == effect
+        });
+        Ok(())
+    }
+
+    /// Ends every effect on an actor whose own or granted tags match any of these.
+    pub fn remove_tagged(&mut self, actor: ActorId, tags: &TagSet) -> Result<(), CommandError> {
+        self.actor(actor)?;
+        self.remove_effects_where(actor, RemovalReason::Removed, |def, active| {
+            active.matches(def, tags)
+        });
+        Ok(())
+    }
+
+    pub(crate) fn remove_effects_where(
+        &mut self,
+        actor: ActorId,
+        reason: RemovalReason,
+        matches: impl Fn(&EffectDef, &ActiveEffect) -> bool,
+    ) {
+        let running = self.stored(actor).into_iter().flat_map(|it| &it.effects.active);
+        let doomed: SmallVec<[_; 16]> = running
+            .filter(|it| matches(&self.library.effects[it.effect], it))
+            .map(|it| it.serial)
+            .collect();
+        self.batched(|world| {
+            doomed
+                .into_iter()
+                .for_each(|serial| world.end_effect(EffectHandle { actor, serial }, reason))
+        });
+    }
+
+    pub(crate) fn end_effect(&mut self, handle: EffectHandle, reason: RemovalReason) {
+        let (library, EffectHandle { actor, serial }) = (self.library, handle);
+        let Some(effect) =
+            self.stored(actor).and_then(|it| it.effects.get(serial)).map(|it| it.effect)
+        else {
+            return;
+        };
+        let def = &library.effects[effect];
+        if reason == RemovalReason::Expired {
+            self.state.cause = Cause::Effect { holder: actor, effect };
+        }
+        self.start_effect_steps(
+            handle,
+            if reason == RemovalReason::Expired { def.on_expire } else { def.on_remove },
+        );
+        let Some(holder) = self.edit(actor, Sections::EFFECTS) else { return };
+        let Some(ended) =
+            holder.effects.position(serial).map(|at| holder.effects.active.remove(at))
+        else {
+            return;
+        };
+        self.emit(actor, EventKinds::EFFECTS, || EventKind::EffectRemoved {
+            effect,
+            instance: serial,
+            reason,
+        });
+        if !ended.inhibited {
+            self.switch_off(handle, def, ended.source);
+        }
+        self.bequeath_vars(actor, crate::formula::Store::Effect(serial), &ended.details().vars);
+        self.release(actor, Owner::Effect(serial));
+        if def.watches {
+            self.unsettle(actor);
+        }
+    }
+}

@@ -1,0 +1,353 @@
+//! An effect while it lasts: switching on and off, following the world, and ticking.
+
+use smallvec::SmallVec;
+
+use super::def::AfterInhibition;
+use super::execute::Execution;
+use super::{ActiveEffect, EffectDef, EffectHandle};
+use crate::actor::{Held, Offered};
+use crate::attribute::{LiveModifier, Term, fold};
+use crate::formula::{Env, Uses};
+use crate::script::Start;
+use crate::world::{Due, Subscriptions};
+use crate::{
+    ActorId, ActorRef, Cause, Context, EventKind, EventKinds, Fault, FormulaError, Owner,
+    RemovalReason, Sections, Serial, Steps,
+};
+
+/// One for each of an effect's lasting modifiers: `None` while its condition fails.
+pub(super) type Terms = SmallVec<[Option<Term>; 4]>;
+
+pub(super) fn lasting_terms(def: &EffectDef, env: &Env<'_>) -> Result<Terms, FormulaError> {
+    let mut terms = Terms::new();
+    for modifier in def.modifiers.iter().filter(|_| def.has_lasting_modifiers()) {
+        terms.push(modifier.evaluate(env, def.weight(env.bindings.stacks))?);
+    }
+    Ok(terms)
+}
+
+impl ActorRef<'_> {
+    /// Fails when these terms, in place of those of `replaced`, would make a value infinite.
+    pub(super) fn can_take(
+        self,
+        def: &EffectDef,
+        terms: &Terms,
+        replaced: Option<Serial>,
+    ) -> Result<(), FormulaError> {
+        // Sums of ordinary size cannot overflow, and are by far the commonest.
+        let harmless = |term: &Term| {
+            matches!(term.operation, crate::Operation::Add) && term.magnitude.abs() < 1e100
+        };
+        if terms.iter().flatten().all(harmless) {
+            return Ok(());
+        }
+        for (attribute, group) in &def.groups {
+            let Some(base) = self.base(*attribute) else { continue };
+            let others = self
+                .actor
+                .attributes
+                .modifiers_of(*attribute)
+                .iter()
+                .filter(|it| Some(it.effect) != replaced);
+            let mut all: SmallVec<[&Term; 16]> =
+                others.map(|it| &it.term).chain(group.iter().flat_map(|&it| &terms[it])).collect();
+            all.sort_by_key(|term| term.channel);
+            fold(base, all.iter().copied())?;
+        }
+        Ok(())
+    }
+}
+
+impl super::EffectRef<'_> {
+    pub(crate) fn subscribe(self, subscriptions: &mut Subscriptions) {
+        let (library, def, bindings) = (self.holder.view.library, self.def(), self.env().bindings);
+        let conditions =
+            [&def.remove_when, &def.active_while].into_iter().flatten().map(|it| &it.0);
+        let modifiers = def.modifiers.iter().filter(|_| def.has_lasting_modifiers());
+        let live =
+            modifiers.flat_map(|it| [Some(&it.magnitude), it.options.when.as_deref()]).flatten();
+        conditions
+            .chain(live)
+            .for_each(|formula| subscriptions.follow(library, formula, &bindings));
+        if def.uses.intersects(Uses::SOURCE | Uses::INSTIGATOR) {
+            subscriptions.keep(self.source());
+        }
+    }
+}
+
+impl Context<'_> {
+    pub(super) fn switch_on(&mut self, handle: EffectHandle, def: &EffectDef, terms: &Terms) {
+        let EffectHandle { actor, serial } = handle;
+        let Some(effects) = self.edit(actor, Sections::EFFECTS).map(|it| &mut it.effects) else {
+            return;
+        };
+        effects.guarding += u32::from(def.guards());
+        let Some(active) = effects.get_mut(serial) else { return };
+        active.inhibited = false;
+        let (source, level) = (active.source, active.level);
+        self.set_terms(handle, def, terms, source);
+        def.grants_tags.iter().for_each(|tag| self.count_tag(actor, tag));
+        for offered in &def.grants_abilities {
+            self.acquire(
+                actor,
+                Owner::Effect(serial),
+                Held::Ability(Offered { level: offered.level.or(Some(level)), ..*offered }),
+            );
+        }
+        for &tag in &def.cues {
+            let magnitude = terms.iter().flatten().next().map_or(0.0, |term| term.magnitude);
+            let bindings = self.view().effect(handle).map(|it| it.env().bindings);
+            if let Some(cue) = bindings.and_then(|it| self.effect_cue(tag, &it, magnitude)) {
+                let _ = self.add_cue(actor, cue, Owner::Effect(serial));
+            }
+        }
+    }
+
+    /// Takes back all that an active effect gives. It may already be out of the list.
+    pub(super) fn switch_off(
+        &mut self,
+        handle: EffectHandle,
+        def: &EffectDef,
+        source: Option<ActorId>,
+    ) {
+        let EffectHandle { actor, serial } = handle;
+        let Some(effects) = self.edit(actor, Sections::EFFECTS).map(|it| &mut it.effects) else {
+            return;
+        };
+        effects.guarding -= u32::from(def.guards());
+        effects.get_mut(serial).into_iter().for_each(|active| active.inhibited = true);
+        self.set_terms(handle, def, &Terms::new(), source);
+        def.grants_tags.iter().for_each(|tag| self.uncount_tag(actor, tag));
+        if !def.grants_abilities.is_empty() {
+            self.release_holds(actor, |hold| {
+                hold.owner == Owner::Effect(serial) && matches!(hold.held, Held::Ability(_))
+            });
+        }
+        if !def.cues.is_empty() {
+            self.release_cues(actor, |cue| cue.owner == Owner::Effect(serial));
+        }
+    }
+
+    /// Brings the holder's modifiers from this effect in line with `terms`. Missing ones are removed.
+    fn set_terms(
+        &mut self,
+        handle: EffectHandle,
+        def: &EffectDef,
+        terms: &Terms,
+        source: Option<ActorId>,
+    ) {
+        let EffectHandle { actor, serial: effect } = handle;
+        for (modifier, index) in
+            def.modifiers.iter().zip(0..).filter(|_| def.has_lasting_modifiers())
+        {
+            let (attribute, term) =
+                (modifier.attribute, terms.get(index as usize).copied().flatten());
+            let Some(live) = self.stored(actor).map(|it| &it.attributes.modifiers) else { return };
+            let found = live.binary_search_by_key(
+                &(attribute, modifier.options.channel, effect, index),
+                LiveModifier::order,
+            );
+            if found.ok().map(|at| live[at].term) == term {
+                continue;
+            }
+            let Some(live) =
+                self.edit(actor, Sections::ATTRIBUTES).map(|it| &mut it.attributes.modifiers)
+            else {
+                return;
+            };
+            match (found, term) {
+                (Ok(at), Some(term)) => live[at].term = term,
+                (Ok(at), None) => drop(live.remove(at)),
+                (Err(at), Some(term)) => {
+                    live.insert(at, LiveModifier { attribute, effect, index, term })
+                }
+                (Err(_), None) => {}
+            }
+            self.mark_stale(actor, attribute, source);
+        }
+        self.flush_attributes();
+    }
+
+    /// Changes stacks, level or times, and then everything that follows from them.
+    pub(super) fn change_effect(
+        &mut self,
+        handle: EffectHandle,
+        change: impl FnOnce(&mut ActiveEffect),
+    ) {
+        let library = self.library;
+        let Some(active) = self
+            .edit(handle.actor, Sections::EFFECTS)
+            .and_then(|it| it.effects.get_mut(handle.serial))
+        else {
+            return;
+        };
+        let before = (active.next_tick, active.ends, active.is_paused());
+        change(active);
+        let def = &library.effects[active.effect];
+        let moved = [active.next_tick != before.0 || before.2, active.ends != before.1 || before.2];
+        let times = ActiveEffect { details: None, ..*active };
+        if !active.is_paused() {
+            self.schedule_effect(handle.actor, def, &times, moved);
+        }
+        self.report_effect_change(handle);
+        self.update_terms(handle);
+        if def.watches {
+            self.unsettle(handle.actor);
+        }
+    }
+
+    fn update_terms(&mut self, handle: EffectHandle) {
+        let library = self.library;
+        let Some(effect) = self.view().effect(handle).filter(|it| !it.is_inhibited()) else {
+            return;
+        };
+        let (id, source) = (effect.id(), effect.source());
+        match lasting_terms(effect.def(), &effect.env()) {
+            Ok(terms) => self.set_terms(handle, &library.effects[id], &terms, source),
+            Err(error) => self.fault(handle.actor, Fault::Effect(id, error)),
+        }
+    }
+
+    pub(super) fn report_effect_change(&mut self, handle: EffectHandle) {
+        let Some(it) = self.view().effect(handle) else { return };
+        let (effect, stacks, ends, inhibited) =
+            (it.id(), it.stacks(), it.ends(), it.is_inhibited());
+        self.emit(handle.actor, EventKinds::EFFECTS, || EventKind::EffectChanged {
+            effect,
+            instance: handle.serial,
+            stacks,
+            ends,
+            inhibited,
+        });
+    }
+
+    /// Puts the next tick, the end, or both in the world's queue. Turn clocks keep their own time.
+    pub(crate) fn schedule_effect(
+        &mut self,
+        actor: ActorId,
+        def: &EffectDef,
+        active: &ActiveEffect,
+        [tick, end]: [bool; 2],
+    ) {
+        if tick && def.clock.is_none() {
+            self.schedule(actor, active.next_tick, Due::EffectTick, active.serial);
+        }
+        if end && def.clock.is_none() {
+            self.schedule(actor, active.ends, Due::EffectEnd, active.serial);
+        }
+    }
+
+    /// Re-reads what the effect watches.
+    pub(crate) fn refresh_effect(&mut self, handle: EffectHandle) {
+        let library = self.library;
+        let Some(effect) = self.view().effect(handle) else { return };
+        let (id, def, env) = (effect.id(), &library.effects[effect.id()], effect.env());
+        let judge = || {
+            let removed = def.remove_when.as_ref().map_or(Ok(false), |it| env.holds(it))?;
+            let active = env.allows(def.active_while.as_deref())?;
+            Ok((
+                removed,
+                active,
+                if active && !removed { lasting_terms(def, &env)? } else { Terms::new() },
+            ))
+        };
+        let (was_active, source, verdict) = (!effect.is_inhibited(), effect.source(), judge());
+        self.state.cause = Cause::Effect { holder: handle.actor, effect: id };
+        match verdict {
+            Err(error) => self.fault(handle.actor, Fault::Effect(id, error)),
+            Ok((true, ..)) => self.end_effect(handle, RemovalReason::Removed),
+            Ok((_, true, terms)) if was_active => self.set_terms(handle, def, &terms, source),
+            Ok((_, true, terms)) => {
+                self.switch_on(handle, def, &terms);
+                self.resume_period(handle, def);
+            }
+            Ok(_) if was_active => {
+                self.switch_off(handle, def, source);
+                self.report_effect_change(handle);
+            }
+            Ok(_) => {}
+        }
+    }
+
+    fn resume_period(&mut self, handle: EffectHandle, def: &EffectDef) {
+        let Some(effect) = self.view().effect(handle) else { return };
+        let now = effect.active.details().paused_at.unwrap_or(effect.now());
+        let policy =
+            if def.period.is_some() { def.after_inhibition } else { AfterInhibition::KeepPeriod };
+        self.change_effect(handle, |active| {
+            if policy != AfterInhibition::KeepPeriod {
+                active.next_tick = now + active.period;
+            }
+        });
+        if policy == AfterInhibition::TickAndReset {
+            self.execute_periodic(handle);
+        }
+    }
+
+    /// A tick is due. The schedule runs on even when the tick is skipped.
+    #[inline]
+    pub(crate) fn tick(&mut self, handle: EffectHandle) {
+        let library = self.library;
+        let Some(active) = self
+            .edit(handle.actor, Sections::EFFECTS)
+            .and_then(|it| it.effects.get_mut(handle.serial))
+        else {
+            return;
+        };
+        active.next_tick = active.next_tick + active.period.max(crate::Duration::MILLISECOND);
+        let (effect, next_tick) = (active.effect, active.next_tick);
+        if library.effects[effect].clock.is_none() {
+            self.schedule(handle.actor, next_tick, Due::EffectTick, handle.serial);
+        }
+        self.state.cause = Cause::Effect { holder: handle.actor, effect };
+        self.execute_periodic(handle);
+    }
+
+    pub(super) fn execute_periodic(&mut self, handle: EffectHandle) {
+        let library = self.library;
+        let Some(effect) =
+            self.view().effect(handle).filter(|it| !it.is_inhibited() && it.holder.is_living())
+        else {
+            return;
+        };
+        let (id, env, mut execution) = (effect.id(), effect.env(), Execution::default());
+        let (def, bindings) = (&library.effects[id], env.bindings);
+        match execution.plan(def, &env, effect.holder, effect.weight()) {
+            Ok(()) => self.execute(def, &execution, &bindings),
+            Err(error) => self.fault(handle.actor, Fault::Effect(id, error)),
+        }
+        if def.uses.contains(Uses::RANDOM) {
+            self.count_draws(handle);
+        }
+        self.start_effect_steps(handle, def.on_tick);
+    }
+
+    /// Moves an effect on to its next stream of random draws.
+    pub(super) fn count_draws(&mut self, handle: EffectHandle) {
+        if self.view().effect(handle).is_some_and(|it| it.def().uses.contains(Uses::RANDOM))
+            && let Some(active) = self
+                .edit(handle.actor, Sections::EFFECTS)
+                .and_then(|it| it.effects.get_mut(handle.serial))
+        {
+            active.details_mut().draws = active.details().draws.wrapping_add(1);
+        }
+    }
+
+    #[inline]
+    pub(super) fn start_effect_steps(&mut self, handle: EffectHandle, steps: Steps) {
+        if !steps.is_empty()
+            && let Some(effect) = self.view().effect(handle)
+        {
+            let (scope, agent) = (effect.env().to_scope(), effect.source());
+            let cause = Cause::Effect { holder: handle.actor, effect: effect.id() };
+            self.count_draws(handle);
+            self.start_steps(Start {
+                steps,
+                scope,
+                owner: Owner::Effect(handle.serial),
+                agent,
+                cause,
+            });
+        }
+    }
+}

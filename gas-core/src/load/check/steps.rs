@@ -1,0 +1,136 @@
+use super::Check;
+use crate::library::Kind;
+use crate::read::FactKind;
+use crate::script::Step;
+use crate::text::{Diagnostic, Node};
+use crate::{AbilityId, EffectId, Key};
+
+/// Step lists that run when their owner is over, or inside another step, and so cannot wait.
+const IMMEDIATE: [&str; 4] = ["on_end", "on_expire", "on_remove", "intercepts"];
+
+impl Check<'_> {
+    pub(super) fn steps(&mut self) {
+        let (library, definition) = (self.library, self.definition);
+        let stored = match definition.kind {
+            Some(Kind::Effect) => &*library.effects[EffectId(definition.id)].vars,
+            Some(Kind::Ability) => &*library.abilities[AbilityId(definition.id)].vars,
+            _ => &[],
+        };
+        let steps = || {
+            definition
+                .steps
+                .iter()
+                .map(|(node, block, index, sound)| (node, &library.blocks[*block][*index], *sound))
+        };
+        let local =
+            steps().filter_map(
+                |(_, step, _)| if let Step::Let { name, .. } = step { Some(*name) } else { None },
+            );
+        let mut vars: Vec<Key> = stored.iter().map(|it| it.0).chain(local).collect();
+        vars.sort_unstable();
+
+        for fact in &definition.facts {
+            if let FactKind::Var(key) = fact.kind {
+                self.declared(key, &vars, &fact.span);
+            }
+        }
+        let detached: Vec<&Node> = steps()
+            .filter(|it| matches!(it.1, Step::Request { detached: true, .. }))
+            .map(|it| it.0)
+            .collect();
+        for (node, step, sound) in steps() {
+            let inside = |part: &Node| part.span.contains(&node.span);
+            let immediate =
+                IMMEDIATE.into_iter().find(|field| self.node.field(field).is_some_and(inside));
+            let mut check = self.within(node);
+            if let Some(field) =
+                immediate.filter(|_| step.waits() && !detached.iter().any(|it| inside(it)))
+            {
+                check.error(&[], format!("steps in `{field}` cannot wait"));
+            }
+            if step.needs_ability() && definition.kind != Some(Kind::Ability) {
+                check.error(&[], format!("{} works only in an ability", node.describe()));
+            }
+            check.step(step, sound, &vars);
+        }
+    }
+
+    fn declared(&mut self, key: Key, vars: &[Key], place: &crate::Span) {
+        let library = self.library;
+        if vars.binary_search(&key).is_err() && crate::Named::name(key, library).is_some() {
+            let error =
+                Diagnostic::error(place, format!("unknown variable `{}`", library.name(key)))
+                    .with_help("declare it under `vars`, or with a `Let` step");
+            self.found.push(
+                error.suggesting(library.name(key), vars.iter().map(|&var| library.name(var))),
+            );
+        }
+    }
+
+    fn step(&mut self, step: &Step, sound: bool, vars: &[Key]) {
+        let library = self.library;
+        match step {
+            Step::Apply { effect, with, .. } if sound => {
+                let given: Vec<Key> = with.iter().map(|it| it.0).collect();
+                self.applies(&["with"], *effect, &given);
+                let read = library.effect(*effect).map_or(given.as_slice(), |it| &it.params);
+                if let Some(extra) = given
+                    .iter()
+                    .find(|key| !read.contains(key))
+                    .filter(|_| read.iter().all(|it| given.contains(it)))
+                {
+                    self.warning(
+                        &["with"],
+                        format!(
+                            "`{}` has no parameter `{}`",
+                            library.name(*effect),
+                            library.name(*extra)
+                        ),
+                    );
+                }
+            }
+            Step::With { effects, .. } => {
+                self.each("effects", effects, |check, &effect| check.applies(&[], effect, &[]))
+            }
+            Step::Montage { name, until: Some(notify), .. } => {
+                self.has_notify(&["until"], *name, *notify)
+            }
+            Step::WaitNotify { name }
+                if sound && !library.montages.0.iter().any(|it| it.notify(*name).is_some()) =>
+            {
+                self.error(&["name"], format!("no montage has a notify `{}`", library.name(*name)));
+            }
+            Step::Set { var, of, .. } => {
+                let mut others: Option<Vec<Key>> = of
+                    .and_then(|it| library.ability(it))
+                    .map(|it| it.vars.iter().map(|var| var.0).collect());
+                others.iter_mut().for_each(|vars| vars.sort_unstable());
+                if of.is_some() == others.is_some() {
+                    self.declared(
+                        *var,
+                        others.as_deref().unwrap_or(vars),
+                        &self.node.argument("var", 0).unwrap_or(self.node).span,
+                    );
+                }
+            }
+            Step::Repeat { times: None, r#while, steps } if sound && !steps.may_wait(library) => {
+                let can_stop = r#while.as_ref().is_some_and(|it| it.as_constant().is_none())
+                    && steps.any(library, &Step::changes_something);
+                if !can_stop && !steps.any(library, &|step| matches!(step, Step::End)) {
+                    let error = Diagnostic::error(
+                        &self.node.span,
+                        "this loop never waits, so it would never let time pass",
+                    );
+                    self.found.push(error.with_help("add a `Wait`, or give it `times`"));
+                }
+            }
+            Step::Remove { effect: None, tags, .. } | Step::Cancel { ability: None, tags, .. }
+                if sound && tags.is_empty() =>
+            {
+                self.warning(&[], "this step names nothing, so it does nothing");
+            }
+            Step::Custom(custom) => custom.check(self),
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,203 @@
+//! The third pass: what the runtime needs to know about definitions, worked out once.
+
+use super::compile::Definition;
+use super::order::{dependencies_first, describe_cycle};
+use crate::ability::Trigger;
+use crate::formula::{Subject, Uses};
+use crate::library::Kind;
+use crate::read::{Fact, FactKind};
+use crate::script::Step;
+use crate::text::Diagnostic;
+use crate::{AbilityId, ArchetypeId, AttributeId, EffectId, Library};
+
+pub(super) fn link(library: &mut Library, definitions: &[Definition], found: &mut Vec<Diagnostic>) {
+    let of = |kind| definitions.iter().filter(move |definition| definition.kind == Some(kind));
+    let needs = attributes(library, &of(Kind::Attribute).collect::<Vec<_>>(), found);
+    of(Kind::Archetype).for_each(|definition| archetype(library, definition, &needs, found));
+    of(Kind::Effect).for_each(|definition| effect(library, definition));
+    of(Kind::Ability).for_each(|definition| ability(library, definition));
+
+    let mut by_priority: Vec<_> = library.abilities.0.iter_mut().collect();
+    by_priority.sort_by_key(|ability| std::cmp::Reverse(ability.priority));
+    by_priority.into_iter().zip(0..).for_each(|(ability, rank)| ability.rank = rank);
+
+    let (effects, abilities) = (&library.effects.0, &library.abilities.0);
+    library.clocks = sorted(
+        effects.iter().filter_map(|it| it.clock).chain(abilities.iter().filter_map(|it| it.clock)),
+    );
+    library.trigger_tags =
+        sorted(abilities.iter().flat_map(|it| &it.triggers).filter_map(|trigger| match *trigger {
+            Trigger::TagGained(tag) | Trigger::TagPresent(tag) => Some(tag),
+            Trigger::Event(_) => None,
+        }));
+
+    let registry = library.registry.clone();
+    for (index, hook) in registry.attribute_hooks.iter().enumerate() {
+        for attribute in hook.attributes(library) {
+            if library.attributes.get(attribute).is_some() {
+                library.attributes[attribute].hooks.push(index);
+            }
+        }
+    }
+}
+
+fn sorted<T: Ord>(items: impl Iterator<Item = T>) -> Vec<T> {
+    let mut items: Vec<T> = items.collect();
+    items.sort_unstable();
+    items.dedup();
+    items
+}
+
+fn attributes_read<'a>(facts: impl Iterator<Item = &'a Fact>) -> Vec<usize> {
+    sorted(facts.filter_map(|fact| match fact.kind {
+        FactKind::Attribute { attribute, .. } => Some(attribute.into()),
+        _ => None,
+    }))
+}
+
+fn uses<'a>(facts: impl IntoIterator<Item = &'a Fact>) -> Uses {
+    facts
+        .into_iter()
+        .map(|fact| if let FactKind::Uses(uses) = fact.kind { uses } else { Uses::empty() })
+        .collect()
+}
+
+/// Ranks attributes so that each comes after those that it reads, and returns who reads whom.
+fn attributes(
+    library: &mut Library,
+    definitions: &[&Definition],
+    found: &mut Vec<Diagnostic>,
+) -> Vec<Vec<usize>> {
+    let needs: Vec<_> = definitions.iter().map(|it| attributes_read(it.facts.iter())).collect();
+    let order = dependencies_first(&needs);
+    for cycle in &order.cycles {
+        let names = describe_cycle(cycle, |index| library.name(AttributeId(index as u32)));
+        let definition = definitions[cycle[0]];
+        let next = AttributeId(cycle[1 % cycle.len()] as u32);
+        let reads_next = |fact: &&Fact| matches!(fact.kind, FactKind::Attribute { attribute, .. } if attribute == next);
+        let place = definition
+            .facts
+            .iter()
+            .find(reads_next)
+            .map_or(&definition.key.span, |fact| &fact.span);
+        found.push(Diagnostic::error(
+            place,
+            format!("attributes depend on each other in a cycle: {names}"),
+        ));
+    }
+    let attributes = &mut library.attributes.0;
+    for index in order.sorted {
+        let ranks =
+            needs[index].iter().filter_map(|&needed| attributes.get(needed)).map(|it| it.rank + 1);
+        attributes[index].rank = ranks.max().unwrap_or_default();
+        let followed = ["min", "max", "derived"].map(|field| definitions[index].body.field(field));
+        for read in
+            attributes_read(followed.into_iter().flat_map(|part| definitions[index].facts_in(part)))
+        {
+            if let Some(read) = attributes.get_mut(read) {
+                read.dependents.push(AttributeId(index as u32));
+            }
+        }
+    }
+    needs
+}
+
+/// Orders an archetype's attributes for their first values, which its overrides may change.
+fn archetype(
+    library: &mut Library,
+    definition: &Definition,
+    needs: &[Vec<usize>],
+    found: &mut Vec<Diagnostic>,
+) {
+    let archetype = &library.archetypes[ArchetypeId(definition.id)];
+    let kits = archetype
+        .ability_sets
+        .iter()
+        .filter_map(|&set| library.ability_sets.get(set))
+        .chain([&archetype.kit]);
+    let sets =
+        kits.flat_map(|kit| &kit.attribute_sets).filter_map(|&set| library.attribute_sets.get(set));
+    let own: Vec<AttributeId> = sorted(sets.flatten().copied());
+    let position = |attribute: usize| own.binary_search(&AttributeId(attribute as u32)).ok();
+    let mut local: Vec<Vec<usize>> = own
+        .iter()
+        .map(|&it| needs[usize::from(it)].iter().copied().filter_map(position).collect())
+        .collect();
+
+    let written = definition.body.field("attributes").and_then(|it| it.pairs()).unwrap_or_default();
+    let mut reads_others = false;
+    for ((attribute, start), (key, value)) in archetype.attributes.iter().zip(written) {
+        let Some(rules) = library.attributes.get(*attribute) else { continue };
+        let name = library.name(*attribute);
+        match position((*attribute).into()) {
+            Some(_) if rules.derived.is_some() || rules.meta => {
+                found.push(Diagnostic::error(
+                    &key.span,
+                    format!("`{name}` is derived or meta, so it has no starting value to set"),
+                ));
+            }
+            Some(at) if start.as_constant().is_none() => {
+                reads_others = true;
+                local[at].extend(
+                    attributes_read(definition.facts_in(Some(value)))
+                        .into_iter()
+                        .filter_map(position),
+                );
+            }
+            None if definition.sound => found.push(
+                Diagnostic::error(&key.span, format!("this archetype has no attribute `{name}`"))
+                    .with_help("add the set that defines it to `attribute_sets`"),
+            ),
+            _ => {}
+        }
+    }
+    let order = dependencies_first(&local);
+    if let Some(cycle) = order.cycles.first().filter(|_| reads_others) {
+        let names = describe_cycle(cycle, |index| library.name(own[index]));
+        let place = &definition.body.nearest(&["attributes"]).span;
+        found.push(Diagnostic::error(
+            place,
+            format!("starting values depend on each other in a cycle: {names}"),
+        ));
+    }
+    library.archetypes[ArchetypeId(definition.id)].order =
+        order.sorted.into_iter().map(|index| own[index]).collect();
+}
+
+fn effect(library: &mut Library, definition: &Definition) {
+    let id = EffectId(definition.id);
+    let mut snapshots = Vec::new();
+    for (key, read) in &definition.captures {
+        let mut subjects = Vec::new();
+        read.reads(library, &mut |who, _| subjects.push(who));
+        let source_only = !subjects.is_empty()
+            && subjects.iter().all(|who| matches!(who, Subject::Source | Subject::Instigator));
+        snapshots.push(crate::effect::Snapshot { key: *key, read: read.clone(), source_only });
+    }
+    let Library { effects, attributes, .. } = library;
+    let effect = &mut effects[id];
+    effect.snapshots = snapshots;
+    effect.uses = uses(&definition.facts);
+    effect.params = sorted(definition.facts.iter().filter_map(|fact| match fact.kind {
+        FactKind::Param(key) => Some(key),
+        _ => None,
+    }));
+    // A maximum changes before the attribute that it bounds.
+    effect.group_modifiers(|attribute| attributes.get(attribute).map_or(0, |it| it.rank));
+}
+
+fn ability(library: &mut Library, definition: &Definition) {
+    let written = &library.abilities[AbilityId(definition.id)];
+    let resources = written.cost.iter().map(|(key, _)| written.resource(library, *key)).collect();
+    let Library { abilities, blocks, .. } = library;
+    let ability = &mut abilities[AbilityId(definition.id)];
+    ability.resources = resources;
+    ability.snapshots = definition.captures.clone();
+    ability.rolls_dice = uses(definition.facts_in(definition.body.field("activate_if")))
+        .contains(Uses::RANDOM)
+        || uses(definition.facts_in(definition.body.field("target_if"))).contains(Uses::RANDOM);
+    ability.has_commit_step = definition
+        .steps
+        .iter()
+        .any(|&(_, block, index, _)| matches!(blocks[block][index], Step::Commit { .. }));
+}

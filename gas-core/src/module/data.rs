@@ -1,0 +1,96 @@
+//! Reading and writing what modules keep and report.
+
+use std::any::{TypeId, type_name};
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::{ActorData, ModuleEvent, Packed, Visibility, WorldData};
+use crate::{
+    ActorId, ActorRef, Context, Control, EventKind, EventKinds, Fault, Library, Sections, View,
+};
+
+fn read<T: DeserializeOwned + Default + 'static>(library: &Library, stored: &[Packed]) -> T {
+    let slot = library.registry.slot(TypeId::of::<T>());
+    stored.iter().find(|it| Some(it.slot) == slot).and_then(Packed::unpack).unwrap_or_default()
+}
+
+fn write(stored: &mut Vec<Packed>, value: Packed) {
+    match stored.binary_search_by_key(&value.slot, |it| it.slot) {
+        Ok(at) => stored[at] = value,
+        Err(at) => stored.insert(at, value),
+    }
+}
+
+impl ActorRef<'_> {
+    /// A copy of a module's state on this actor.
+    pub fn data<T: ActorData>(self) -> T {
+        read(self.world().library, &self.actor.data)
+    }
+}
+
+impl View<'_> {
+    /// A copy of a module's state for the world.
+    pub fn world_data<T: WorldData>(self) -> T {
+        read(self.library, &self.state.data)
+    }
+}
+
+impl Context<'_> {
+    /// A copy of a module's state on an actor. A stale handle reads as the default.
+    pub fn data<T: ActorData>(&self, actor: ActorId) -> T {
+        self.actor(actor).map(ActorRef::data).unwrap_or_default()
+    }
+
+    /// Changes a module's state on an actor. Nothing is kept for a stale handle.
+    pub fn update<T: ActorData, R>(
+        &mut self,
+        actor: ActorId,
+        change: impl FnOnce(&mut T) -> R,
+    ) -> R {
+        let mut value = self.data(actor);
+        let result = change(&mut value);
+        if let Some(packed) = self.pack(actor, &value)
+            && self.state.actors.get(actor).is_some_and(|it| !it.data.contains(&packed))
+            && let Some(actor) = self.edit(actor, Sections::DATA)
+        {
+            write(&mut actor.data, packed);
+        }
+        result
+    }
+
+    /// Changes a module's state for the world.
+    pub fn update_world<T: WorldData, R>(&mut self, change: impl FnOnce(&mut T) -> R) -> R {
+        let mut value = self.view().world_data();
+        let result = change(&mut value);
+        if let Some(packed) = self.pack(ActorId::default(), &value) {
+            write(&mut self.state.data, packed);
+        }
+        result
+    }
+
+    /// Reports a module's event about an actor.
+    pub fn report<E: ModuleEvent>(&mut self, actor: ActorId, event: &E) {
+        let unheard = E::AUDIENCE == Visibility::Owner
+            && !self.actor(actor).is_ok_and(|it| it.control() != Control::Bot);
+        if self.state.wanted.contains(EventKinds::MODULES)
+            && !unheard
+            && let Some(packed) = self.pack(actor, event)
+        {
+            self.emit(actor, EventKinds::MODULES, || EventKind::Module(packed));
+        }
+    }
+
+    /// Packs a value, or reports a fault when its module forgot to register the type.
+    pub(crate) fn pack<T: Serialize + 'static>(
+        &mut self,
+        actor: ActorId,
+        value: &T,
+    ) -> Option<Packed> {
+        let packed = Packed::new(self.library, value);
+        if packed.is_none() {
+            self.fault(actor, Fault::Unregistered(type_name::<T>().to_owned()));
+        }
+        packed
+    }
+}

@@ -1,0 +1,64 @@
+use std::any::TypeId;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use smallvec::SmallVec;
+
+use crate::Library;
+use crate::library::TypeSlot;
+
+pub(crate) type Bytes = SmallVec<[u8; 40]>;
+
+/// A value of a type that a module registered, as bytes.
+///
+/// Holding module state this way keeps the world plain data: what cannot be saved cannot be state.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Packed {
+    pub(crate) slot: TypeSlot,
+    pub(crate) bytes: Bytes,
+}
+
+impl Packed {
+    /// `None` when the library's modules did not register the type, or it cannot be serialized.
+    pub fn new<T: Serialize + 'static>(library: &Library, value: &T) -> Option<Self> {
+        Self::in_slot(library.registry.slot(TypeId::of::<T>())?, value)
+    }
+
+    /// The value, when it is a `T`.
+    pub fn get<T: DeserializeOwned + 'static>(&self, library: &Library) -> Option<T> {
+        let entry = library.registry.types.get(usize::from(self.slot))?;
+        (entry.type_id == Some(TypeId::of::<T>())).then(|| self.unpack())?
+    }
+
+    pub(crate) fn in_slot(slot: TypeSlot, value: &impl Serialize) -> Option<Self> {
+        Some(Self { slot, bytes: postcard::to_extend(value, Bytes::new()).ok()? })
+    }
+
+    pub(crate) fn unpack<T: DeserializeOwned>(&self) -> Option<T> {
+        postcard::from_bytes(&self.bytes).ok()
+    }
+}
+
+impl Clone for Packed {
+    fn clone(&self) -> Self {
+        Self { slot: self.slot, bytes: Bytes::from_slice(&self.bytes) }
+    }
+}
+
+/// The slot is a sequence too, so that a reader can hand over both parts alike.
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "GasPacked")]
+struct Wire<B>(([u32; 1], B));
+
+impl Serialize for Packed {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        Wire(([self.slot.0], &self.bytes)).serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Packed {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Wire::deserialize(deserializer)
+            .map(|Wire(([slot], bytes))| Self { slot: TypeSlot(slot), bytes })
+    }
+}

@@ -1,0 +1,272 @@
+//! How serde walks the parts of a node: items, fields, map entries and variants.
+
+use std::collections::HashMap;
+
+use serde::de::value::BorrowedStrDeserializer;
+use serde::de::{
+    DeserializeSeed, Deserializer, EnumAccess, MapAccess, SeqAccess, VariantAccess, Visitor,
+};
+
+use super::Session;
+use super::deserializer::{Failure, NodeDeserializer};
+use crate::text::{Arguments, Diagnostic, Name, Node, Value};
+
+fn read<'a, S: DeserializeSeed<'a>>(
+    seed: S,
+    from: NodeDeserializer<'a>,
+) -> Result<S::Value, Failure> {
+    seed.deserialize(from).map_err(|failure| failure.at(from.node))
+}
+
+pub(super) struct Items<'a> {
+    session: &'a Session<'a>,
+    rest: std::slice::Iter<'a, Node>,
+}
+
+impl<'a> Items<'a> {
+    pub fn new(session: &'a Session<'a>, items: &'a [Node]) -> Self {
+        Self { session, rest: items.iter() }
+    }
+}
+
+impl<'a> SeqAccess<'a> for Items<'a> {
+    type Error = Failure;
+
+    fn next_element_seed<S: DeserializeSeed<'a>>(
+        &mut self,
+        seed: S,
+    ) -> Result<Option<S::Value>, Failure> {
+        self.rest
+            .next()
+            .map(|node| read(seed, NodeDeserializer::new(self.session, node)))
+            .transpose()
+    }
+
+    fn size_hint(&self) -> Option<usize> {
+        Some(self.rest.len())
+    }
+}
+
+pub(super) struct Fields<'a> {
+    session: &'a Session<'a>,
+    rest: std::vec::IntoIter<(&'a str, &'a Node)>,
+    value: Option<&'a Node>,
+}
+
+impl<'a> Fields<'a> {
+    fn new(session: &'a Session<'a>, fields: Vec<(&'a str, &'a Node)>) -> Self {
+        Self { session, rest: fields.into_iter(), value: None }
+    }
+
+    pub fn all(from: NodeDeserializer<'a>) -> Self {
+        Self::new(
+            from.session,
+            from.node.fields().iter().map(|(name, value)| (name.as_str(), value)).collect(),
+        )
+    }
+
+    /// The fields of a struct, given by name or in order. Unknown and repeated ones are reported.
+    ///
+    /// A struct whose serde name ends in `Shorthand` can also be written as its first field alone.
+    pub fn of(
+        from: NodeDeserializer<'a>,
+        name: &str,
+        known: &'static [&'static str],
+    ) -> Result<Self, Failure> {
+        let node = from.node;
+        let named = from.past_name || node.name().is_none() || !node.fields().is_empty();
+        let fields = match &node.value {
+            Value::Call(_, Arguments::Named(written)) if named => {
+                Self::check(from.session, written, known)
+            }
+            Value::Call(_, Arguments::Positional(written)) if written.len() > known.len() => {
+                let message =
+                    format!("expected at most {} values, found {}", known.len(), written.len());
+                return Err(from.fail(message));
+            }
+            Value::Call(_, Arguments::Positional(written)) => {
+                known.iter().copied().zip(written.iter()).collect()
+            }
+            _ if name.ends_with("Shorthand") => known.iter().copied().zip([node]).collect(),
+            _ => return Err(from.expected("`(field: value, ..)`")),
+        };
+        Ok(Self::new(from.session, fields))
+    }
+
+    fn check(
+        session: &Session<'_>,
+        written: &'a [(Name, Node)],
+        known: &[&'a str],
+    ) -> Vec<(&'a str, &'a Node)> {
+        let mut accepted: Vec<&(Name, Node)> = Vec::with_capacity(written.len());
+        for field @ (name, _) in written {
+            let text = name.as_str();
+            if !known.contains(&text) {
+                session.report_once(&name.0, || {
+                    Diagnostic::error(&name.0, format!("unknown field `{text}`"))
+                        .with_help(format!("the fields are {}", listed(known)))
+                        .suggesting(text, known.iter().chain(session.other_names).copied())
+                });
+            } else if let Some((first, _)) =
+                accepted.iter().find(|(earlier, _)| earlier.as_str() == text)
+            {
+                session.report_once(&name.0, || {
+                    Diagnostic::error(&name.0, format!("`{text}` is given twice"))
+                        .with_related(&first.0, "first given here")
+                });
+            } else {
+                accepted.push(field);
+            }
+        }
+        accepted.into_iter().map(|(name, value)| (name.as_str(), value)).collect()
+    }
+}
+
+fn listed(names: &[&str]) -> String {
+    if names.is_empty() { "none".to_owned() } else { format!("`{}`", names.join("`, `")) }
+}
+
+impl<'a> MapAccess<'a> for Fields<'a> {
+    type Error = Failure;
+
+    fn next_key_seed<S: DeserializeSeed<'a>>(
+        &mut self,
+        seed: S,
+    ) -> Result<Option<S::Value>, Failure> {
+        let Some((name, value)) = self.rest.next() else { return Ok(None) };
+        self.value = Some(value);
+        seed.deserialize(BorrowedStrDeserializer::new(name)).map(Some)
+    }
+
+    fn next_value_seed<S: DeserializeSeed<'a>>(&mut self, seed: S) -> Result<S::Value, Failure> {
+        read(seed, NodeDeserializer::new(self.session, pending(&mut self.value)?))
+    }
+}
+
+fn pending<'a>(value: &mut Option<&'a Node>) -> Result<&'a Node, Failure> {
+    value.take().ok_or_else(|| serde::de::Error::custom("a value was asked for before its key"))
+}
+
+pub(super) struct Pairs<'a> {
+    session: &'a Session<'a>,
+    rest: std::vec::IntoIter<(&'a Node, &'a Node)>,
+    value: Option<&'a Node>,
+}
+
+impl<'a> Pairs<'a> {
+    /// The entries of a map, where a repeated key is a mistake, or of a list of pairs.
+    pub fn of(from: NodeDeserializer<'a>) -> Result<Self, Failure> {
+        let pairs = from.node.pairs().ok_or_else(|| from.expected("`{ key: value, .. }`"))?;
+        let mut seen = HashMap::new();
+        for (key, _) in from.node.entries().filter(|entries| entries.len() > 1).unwrap_or_default()
+        {
+            if let Some(first) = seen.insert(key.as_str().unwrap_or(key.span.text()), key) {
+                from.session.report_once(&key.span, || {
+                    Diagnostic::error(&key.span, format!("{key} is given twice"))
+                        .with_related(&first.span, "first given here")
+                });
+            }
+        }
+        Ok(Self { session: from.session, rest: pairs.into_iter(), value: None })
+    }
+}
+
+impl<'a> MapAccess<'a> for Pairs<'a> {
+    type Error = Failure;
+
+    fn next_key_seed<S: DeserializeSeed<'a>>(
+        &mut self,
+        seed: S,
+    ) -> Result<Option<S::Value>, Failure> {
+        let Some((key, value)) = self.rest.next() else { return Ok(None) };
+        self.value = Some(value);
+        read(seed, NodeDeserializer::new(self.session, key)).map(Some)
+    }
+
+    fn next_value_seed<S: DeserializeSeed<'a>>(&mut self, seed: S) -> Result<S::Value, Failure> {
+        read(seed, NodeDeserializer::new(self.session, pending(&mut self.value)?))
+    }
+}
+
+pub(super) struct Variant<'a> {
+    name: &'a str,
+    payload: NodeDeserializer<'a>,
+}
+
+impl<'a> Variant<'a> {
+    pub fn choose(
+        from: NodeDeserializer<'a>,
+        of: &str,
+        variants: &'static [&'static str],
+    ) -> Result<Self, Failure> {
+        let registry = from.session.registry;
+        // Commands and steps that modules register are spelled like the built-in ones.
+        let (noun, registered) = match of {
+            "Command" => ("command", registry.command_names().collect()),
+            "Step" => ("step", registry.steps.iter().map(|step| step.name).collect()),
+            _ => ("choice", Vec::new()),
+        };
+        let written = from.node.name_token();
+        match written.map(Name::as_str) {
+            Some(name) if variants.contains(&name) => {
+                return Ok(Self { name, payload: NodeDeserializer { past_name: true, ..from } });
+            }
+            Some(name) if of == "Command" && registered.contains(&name) => {
+                return Ok(Self { name: "Module", payload: from });
+            }
+            _ => {}
+        }
+        let own = variants.iter().copied().filter(|&name| (of, name) != ("Command", "Module"));
+        let known: Vec<&str> = own.chain(registered).collect();
+        let Some(written) = written else {
+            let Failure { place, diagnostic } =
+                from.expected(&format!("one of {}", listed(&known)));
+            let unquoted = from.node.as_str().filter(|text| known.contains(text));
+            let help = unquoted.map(|name| format!("write `{name}` without quotes"));
+            return Err(Failure {
+                place,
+                diagnostic: help.into_iter().fold(diagnostic, Diagnostic::with_help),
+            });
+        };
+        let error = Diagnostic::error(&written.0, format!("unknown {noun} `{}`", written.as_str()))
+            .with_help(format!("expected one of {}", listed(&known)))
+            .suggesting(written.as_str(), known.iter().chain(from.session.other_names).copied());
+        Err(Failure::new(from.node, error))
+    }
+}
+
+impl<'a> EnumAccess<'a> for Variant<'a> {
+    type Error = Failure;
+    type Variant = NodeDeserializer<'a>;
+
+    fn variant_seed<S: DeserializeSeed<'a>>(
+        self,
+        seed: S,
+    ) -> Result<(S::Value, Self::Variant), Failure> {
+        Ok((seed.deserialize(BorrowedStrDeserializer::<Failure>::new(self.name))?, self.payload))
+    }
+}
+
+impl<'a> VariantAccess<'a> for NodeDeserializer<'a> {
+    type Error = Failure;
+
+    fn unit_variant(self) -> Result<(), Failure> {
+        serde::Deserialize::deserialize(Self { past_name: false, ..self })
+    }
+
+    fn newtype_variant_seed<S: DeserializeSeed<'a>>(self, seed: S) -> Result<S::Value, Failure> {
+        read(seed, self)
+    }
+
+    fn tuple_variant<V: Visitor<'a>>(self, length: usize, visitor: V) -> Result<V::Value, Failure> {
+        self.deserialize_tuple(length, visitor)
+    }
+
+    fn struct_variant<V: Visitor<'a>>(
+        self,
+        fields: &'static [&'static str],
+        visitor: V,
+    ) -> Result<V::Value, Failure> {
+        self.deserialize_struct("", fields, visitor)
+    }
+}

@@ -1,0 +1,294 @@
+use std::cell::{Cell, RefCell};
+use std::collections::HashSet;
+
+use gas_tags::Tag;
+use serde::de::DeserializeOwned;
+
+use super::deserializer::{Failure, NodeDeserializer};
+use super::{Cast, blank};
+use crate::formula::{Compiled, Expr, Subject, Uses};
+use crate::library::{BlockId, FormulaId, Kind, NameTable, Names};
+use crate::script::Step;
+use crate::text::{Diagnostic, Node, Span};
+use crate::{ActorId, AttributeId, Key, Library, Registry, View, limits};
+
+/// Stands in for the id of a name that is not known. No table is this long.
+pub(crate) const UNKNOWN: u32 = u32::MAX;
+
+/// How often one value is read again to find its next mistake.
+const ATTEMPTS: usize = 64;
+
+/// "Did you mean" searches every name, so only the first errors get it.
+const SUGGESTIONS: usize = 50;
+
+/// Something noticed while reading, for checks that need the whole definition or library.
+#[derive(Clone, Debug)]
+pub(crate) struct Fact {
+    pub span: Span,
+    pub kind: FactKind,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum FactKind {
+    Uses(Uses),
+    Attribute { who: Subject, attribute: AttributeId, current: bool },
+    Param(Key),
+    Var(Key),
+    Names(Kind, u32),
+}
+
+/// What a caller needs to know of a named formula.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Signature {
+    pub arity: usize,
+    pub depth: u32,
+    pub size: u32,
+    pub facts: Vec<FactKind>,
+}
+
+/// The tables that grow while a library is being compiled.
+#[derive(Default)]
+pub(crate) struct Workbench {
+    pub keys: NameTable,
+    pub blocks: Vec<Vec<Step>>,
+    /// Each step of the definition at hand: as written, where it went, and whether it had no mistake.
+    pub steps: Vec<(Node, BlockId, usize, bool)>,
+    /// What the definition at hand reads inside `snapshot(..)`.
+    pub captures: Vec<(Key, Expr)>,
+}
+
+/// The state of one reading: what names mean, and what has been found so far.
+pub(crate) struct Session<'a> {
+    pub names: &'a Names,
+    pub registry: &'a Registry,
+    pub cast: Option<&'a Cast>,
+    pub world: Option<View<'a>>,
+    pub other_names: &'a [&'a str],
+    /// Present only while a library is being compiled.
+    pub workbench: Option<RefCell<Workbench>>,
+    pub signatures: std::borrow::Cow<'a, [Signature]>,
+    /// Present when unknown names are to be listed here, not refused.
+    pub missing: Option<RefCell<Vec<(&'static str, String)>>>,
+    facts: RefCell<Vec<Fact>>,
+    diagnostics: RefCell<Vec<Diagnostic>>,
+    reported: RefCell<HashSet<(usize, u32, u32)>>,
+    /// Values that could not be read. They count as blank from then on.
+    spoiled: RefCell<HashSet<(usize, u32, u32)>>,
+    pub(super) faults: Cell<usize>,
+}
+
+impl<'a> Session<'a> {
+    pub fn new(names: &'a Names, registry: &'a Registry) -> Self {
+        Self {
+            names,
+            registry,
+            cast: None,
+            world: None,
+            other_names: &[],
+            workbench: None,
+            signatures: Default::default(),
+            missing: None,
+            facts: RefCell::default(),
+            diagnostics: RefCell::default(),
+            reported: RefCell::default(),
+            spoiled: RefCell::default(),
+            faults: Cell::default(),
+        }
+    }
+
+    pub fn over(library: &'a Library) -> Self {
+        Self {
+            signatures: (&library.signatures).into(),
+            ..Self::new(&library.names, &library.registry)
+        }
+    }
+
+    /// Reads a value, reporting every mistake in it. What is wrong is filled in with blanks.
+    ///
+    /// Serde stops at the first failure, so the value at fault is blanked and the reading repeated.
+    pub fn read<T: DeserializeOwned>(&self, node: &Node) -> Option<T> {
+        self.read_from(NodeDeserializer::new(self, node))
+    }
+
+    /// Reads the arguments of `Name(..)`, whose name has chosen the type.
+    pub fn read_arguments<T: DeserializeOwned>(&self, node: &Node) -> Option<T> {
+        self.read_from(NodeDeserializer { past_name: true, ..NodeDeserializer::new(self, node) })
+    }
+
+    fn read_from<T: DeserializeOwned>(&self, from: NodeDeserializer<'_>) -> Option<T> {
+        let first_fact = self.fact_count();
+        for _ in 0..ATTEMPTS {
+            self.facts.borrow_mut().truncate(first_fact);
+            let Failure { place, diagnostic } = match T::deserialize(from) {
+                Ok(value) => return Some(value),
+                Err(failure) => failure.at(from.node),
+            };
+            if !place.is_some_and(|place| self.spoiled.borrow_mut().insert(place.identity())) {
+                break;
+            }
+            self.report(diagnostic);
+            if self.diagnostics.borrow().len() > limits::DIAGNOSTICS {
+                break;
+            }
+        }
+        blank()
+    }
+
+    pub(super) fn is_spoiled(&self, node: &Node) -> bool {
+        let spoiled = self.spoiled.borrow();
+        let found = !spoiled.is_empty() && spoiled.contains(&node.span.identity());
+        self.faults.set(self.faults.get() + usize::from(found));
+        found
+    }
+
+    /// How many mistakes have been met, counting repeats.
+    pub fn faults(&self) -> usize {
+        self.faults.get()
+    }
+
+    pub fn report(&self, diagnostic: Diagnostic) {
+        self.faults.set(self.faults.get() + 1);
+        let mut diagnostics = self.diagnostics.borrow_mut();
+        if diagnostics.len() <= limits::DIAGNOSTICS {
+            diagnostics.push(diagnostic);
+        }
+    }
+
+    /// Reports a mistake unless this place already has one, without building the message twice.
+    pub(super) fn report_once(&self, span: &Span, diagnostic: impl FnOnce() -> Diagnostic) {
+        if self.reported.borrow_mut().insert(span.identity()) {
+            self.report(diagnostic());
+        } else {
+            self.faults.set(self.faults.get() + 1);
+        }
+    }
+
+    pub fn into_diagnostics(self) -> Vec<Diagnostic> {
+        self.diagnostics.into_inner()
+    }
+
+    pub fn note(&self, span: Span, kind: FactKind) {
+        if self.workbench.is_some() {
+            self.facts.borrow_mut().push(Fact { span, kind });
+        }
+    }
+
+    pub fn fact_count(&self) -> usize {
+        self.facts.borrow().len()
+    }
+
+    pub fn take_facts(&self) -> Vec<Fact> {
+        self.facts.take()
+    }
+
+    pub fn facts_since<T>(&self, first: usize, read: impl FnOnce(&[Fact]) -> T) -> T {
+        read(&self.facts.borrow()[first..])
+    }
+
+    /// Forgets what was read since `first`: it is captured once, and never followed.
+    pub fn freeze_facts(&self, first: usize) {
+        let mut facts = self.facts.borrow_mut();
+        let frozen = |fact: &mut Fact| match &mut fact.kind {
+            FactKind::Uses(uses) => {
+                *uses = (*uses & Uses::INTERCEPTED) | Uses::MORE_THAN_ATTRIBUTES;
+                false
+            }
+            kind => matches!(kind, FactKind::Attribute { .. }),
+        };
+        facts.extract_if(first.., frozen).for_each(drop);
+    }
+
+    /// Gives a read inside `snapshot(..)` the key that its value is kept under.
+    pub fn capture(&self, read: &Expr) -> Key {
+        let Some(workbench) = &self.workbench else { return Key(UNKNOWN) };
+        let workbench = &mut *workbench.borrow_mut();
+        let key = Key(workbench.keys.intern(&format!("snapshot {}", workbench.captures.len())));
+        workbench.captures.push((key, read.clone()));
+        key
+    }
+
+    pub fn declares_var(&self, name: &str) -> bool {
+        self.workbench
+            .as_ref()
+            .is_some_and(|workbench| workbench.borrow().keys.find(name).is_some())
+    }
+
+    /// The arity and the measures of a named formula. What it uses is noted at the call.
+    pub fn named_formula(&self, id: FormulaId, call: &Span) -> (usize, Compiled) {
+        let signature = &self.signatures[usize::from(id)];
+        signature.facts.iter().for_each(|fact| self.note(call.clone(), fact.clone()));
+        (
+            signature.arity,
+            Compiled { expr: Expr::Random, depth: signature.depth, size: signature.size },
+        )
+    }
+
+    pub fn resolve(&self, kind: Kind, name: &str, span: &Span) -> u32 {
+        if let (Kind::Key, Some(workbench)) = (kind, &self.workbench) {
+            return workbench.borrow_mut().keys.intern(name);
+        }
+        let table = self.names.table(kind);
+        let found =
+            table.find(name).inspect(|&id| self.note(span.clone(), FactKind::Names(kind, id)));
+        found.unwrap_or_else(|| {
+            let help = "no formula or step in the content uses this name";
+            self.unknown(
+                kind.noun(),
+                name,
+                span,
+                (kind == Kind::Key).then_some(help),
+                table.iter(),
+            );
+            UNKNOWN
+        })
+    }
+
+    pub fn tag(&self, name: &str, span: &Span) -> Tag {
+        let tags = &self.names.tags;
+        tags.get(name).unwrap_or_else(|| {
+            self.unknown(
+                "tag",
+                name,
+                span,
+                Some("declare it under `tags`"),
+                tags.iter().map(|it| it.1),
+            );
+            Tag::UNDECLARED
+        })
+    }
+
+    pub fn actor(&self, name: &str, span: &Span) -> ActorId {
+        self.cast.and_then(|cast| cast.get(name).copied()).unwrap_or_else(|| {
+            self.unknown(
+                "actor",
+                name,
+                span,
+                None,
+                self.cast.into_iter().flatten().map(|it| it.0.as_str()),
+            );
+            ActorId::default()
+        })
+    }
+
+    pub(super) fn unknown<'n>(
+        &self,
+        noun: &'static str,
+        name: &str,
+        span: &Span,
+        help: Option<&str>,
+        known: impl Iterator<Item = &'n str>,
+    ) {
+        if let Some(missing) = &self.missing {
+            return missing.borrow_mut().push((noun, name.to_owned()));
+        }
+        self.report_once(span, || {
+            let error = Diagnostic::unknown(noun, name, span);
+            let error = help.into_iter().fold(error, Diagnostic::with_help);
+            if self.diagnostics.borrow().len() < SUGGESTIONS {
+                error.suggesting(name, known)
+            } else {
+                error
+            }
+        });
+    }
+}

@@ -1,0 +1,168 @@
+//! Nothing is re-entered: what a change sets off is queued, and runs before whatever comes next.
+
+use gas_tags::Tag;
+
+use crate::ability::Signal;
+use crate::{AbilityId, ActorId, Cause, Context, EndReason, Fault, GameplayEvent, Serial, limits};
+
+/// How many links of a runaway chain its fault names.
+const LINKS_NAMED: usize = 8;
+
+/// A gameplay event's place in [`Agenda::heard`], which keeps jobs small.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Heard(pub u32);
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Job {
+    Begin(Serial),
+    Signal(Serial, Signal),
+    Ended(Serial),
+    Passive(AbilityId),
+    Deliver(Heard),
+    Trigger { event: Heard, from_rank: u32 },
+    TagGained { tag: Tag, from_rank: u32 },
+    TagLost(Tag),
+    Resume(Serial),
+    MontageInterrupted(Serial),
+    Ring(Serial),
+    Depart,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Queued {
+    actor: ActorId,
+    job: Job,
+    cause: Cause,
+    depth: u32,
+}
+
+/// Between commands it is empty.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Agenda {
+    /// The next job is last.
+    stack: Vec<Queued>,
+    /// What the job at hand has queued, in order.
+    fresh: Vec<Queued>,
+    /// Actors whose watched conditions must be read again.
+    pub unsettled: Vec<ActorId>,
+    pub heard: Vec<GameplayEvent>,
+    /// What led to the job at hand.
+    path: Vec<Cause>,
+    work: u32,
+    cut: bool,
+}
+
+impl Agenda {
+    /// Whether the job at hand has set nothing off.
+    #[inline]
+    pub fn is_quiet(&self) -> bool {
+        self.fresh.is_empty() && self.unsettled.is_empty()
+    }
+
+    /// Counts a piece of work, and says whether the chain is past this multiple of its limits.
+    #[inline]
+    pub fn is_exhausted(&mut self, allowance: u32) -> bool {
+        self.work += 1;
+        self.path.len() as u32 > allowance * limits::CHAIN_DEPTH
+            || self.work > allowance * limits::CHAIN_WORK
+    }
+}
+
+impl Context<'_> {
+    #[inline]
+    pub(crate) fn queue(&mut self, actor: ActorId, job: Job) {
+        let agenda = &mut self.state.agenda;
+        agenda.fresh.push(Queued {
+            actor,
+            job,
+            cause: self.state.cause,
+            depth: agenda.path.len() as u32,
+        });
+    }
+
+    /// Goes on with the job at hand once all that it has set off, or will, has run.
+    #[inline]
+    pub(crate) fn continue_with(&mut self, actor: ActorId, job: Job) {
+        let agenda = &mut self.state.agenda;
+        let depth = agenda.path.len().saturating_sub(1) as u32;
+        agenda.stack.push(Queued { actor, job, cause: self.state.cause, depth });
+    }
+
+    #[inline]
+    pub(crate) fn unsettle(&mut self, actor: ActorId) {
+        self.state.agenda.unsettled.push(actor);
+    }
+
+    /// Runs everything that a command or a timer has set off.
+    #[inline]
+    pub(crate) fn settle(&mut self) {
+        if !self.state.agenda.is_quiet() {
+            self.work_off();
+        }
+        self.state.cause = Cause::Outside;
+        self.state.agenda.cut = false;
+    }
+
+    fn work_off(&mut self) {
+        self.refresh_watchers();
+        // One command may reach any number of actors, so each job that it queued has its own limits.
+        let mut roots = self.state.agenda.fresh.len();
+        loop {
+            let agenda = &mut self.state.agenda;
+            agenda.stack.extend(agenda.fresh.drain(..).rev());
+            let Some(Queued { actor, job, cause, depth }) = agenda.stack.pop() else { break };
+            if agenda.stack.len() < roots {
+                (roots, agenda.work) = (agenda.stack.len(), 0);
+            }
+            agenda.path.truncate(depth as usize);
+            agenda.path.push(cause);
+            self.state.cause = cause;
+            self.perform(actor, job);
+            self.refresh_watchers();
+        }
+        let agenda = &mut self.state.agenda;
+        agenda.heard.clear();
+        agenda.path.clear();
+        agenda.work = 0;
+    }
+
+    fn perform(&mut self, actor: ActorId, job: Job) {
+        // Scripts stop at the limit. The rest gets as much again, so that a death at the end still counts.
+        let exhausted = self.state.agenda.is_exhausted(2);
+        if exhausted {
+            self.cut_chain(actor);
+        }
+        match job {
+            Job::Ended(run) => self.conclude(actor, run),
+            Job::Depart => self.depart(actor),
+            Job::Resume(task) => self.resume(actor, task),
+            Job::MontageInterrupted(montage) => self.interrupt_montage_waits(actor, montage),
+            Job::TagLost(tag) => self.end_triggered_by(actor, tag),
+            Job::Begin(run) if exhausted => self.end_run(actor, run, EndReason::Faulted),
+            Job::Ring(alarm) if exhausted => self.disarm(actor, |set| set.serial == alarm),
+            _ if exhausted => {}
+            Job::Begin(run) => self.begin(actor, run),
+            Job::Signal(run, signal) => self.signal(actor, run, signal),
+            Job::Passive(ability) => self.start_passive(actor, ability),
+            Job::Deliver(event) => self.deliver(actor, event),
+            Job::Trigger { event, from_rank } => self.trigger_by_event(actor, event, from_rank),
+            Job::TagGained { tag, from_rank } => self.trigger_by_tag(actor, tag, from_rank),
+            Job::Ring(alarm) => self.ring(actor, alarm),
+        }
+    }
+
+    /// Reports a runaway chain, once.
+    #[cold]
+    pub(crate) fn cut_chain(&mut self, actor: ActorId) {
+        if std::mem::replace(&mut self.state.agenda.cut, true) {
+            return;
+        }
+        let mut links = Vec::new();
+        for &cause in self.state.agenda.path.iter().chain([&self.state.cause]).rev() {
+            if cause != Cause::Outside && !links.contains(&cause) && links.len() < LINKS_NAMED {
+                links.insert(0, cause);
+            }
+        }
+        self.fault(actor, Fault::Runaway(links));
+    }
+}

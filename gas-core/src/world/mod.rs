@@ -1,0 +1,174 @@
+//! The state machine's front: commands and time go in, events and readable state come out.
+
+mod agenda;
+mod command;
+mod context;
+mod error;
+mod methods;
+mod state;
+mod timers;
+mod watch;
+
+use std::any::Any;
+use std::fmt;
+use std::sync::Arc;
+
+pub(crate) use agenda::{Heard, Job};
+pub use command::Command;
+pub use context::{Context, View};
+pub use error::CommandError;
+pub(crate) use state::{State, clone_in_place};
+pub(crate) use timers::Due;
+pub(crate) use watch::{Subscriptions, Watch};
+
+use crate::{ActorId, ActorRef, Event, Library, Revision, StaleActor, Time};
+
+/// Actors, and time. It is plain data: a clone continues exactly as the original does.
+///
+/// Every change is a [`Command`], which has taken its whole course when it returns.
+/// Events pile up until [`drain_events`](Self::drain_events) takes them.
+pub struct World {
+    pub(crate) library: Arc<Library>,
+    pub(crate) state: State,
+    pub(crate) journal: Option<Box<dyn Journal>>,
+}
+
+/// Sees every command that a world is given. Recorders implement it.
+pub trait Journal: Any + Send + Sync {
+    /// A command has run, or was refused, and made these events. `world` is as it left it.
+    fn note(&mut self, world: View<'_>, command: &Command, events: &[Event]);
+
+    /// The world's state or content was replaced whole, by a copy, a reload or an actor brought in.
+    fn restart(&mut self, world: View<'_>);
+}
+
+impl World {
+    /// An empty world at [`Time::START`]. All chance in it follows from `seed`.
+    pub fn new(library: Arc<Library>, seed: u64) -> Self {
+        Self {
+            library,
+            state: State { seed, revision: Revision(1), ..State::default() },
+            journal: None,
+        }
+    }
+
+    /// Its content.
+    #[inline]
+    pub fn library(&self) -> &Arc<Library> {
+        &self.library
+    }
+
+    /// Everything that can be read.
+    #[inline]
+    pub fn view(&self) -> View<'_> {
+        View { library: &self.library, state: &self.state }
+    }
+
+    /// The present.
+    #[inline]
+    pub fn now(&self) -> Time {
+        self.state.now
+    }
+
+    /// One actor, to read.
+    #[inline]
+    pub fn actor(&self, actor: ActorId) -> Result<ActorRef<'_>, StaleActor> {
+        self.view().actor(actor)
+    }
+
+    /// The events that have not been drained, in causal order.
+    pub fn events(&self) -> &[Event] {
+        &self.state.events
+    }
+
+    /// Takes the events, and gives the world beside them for looking things up.
+    pub fn drain_events(&mut self, mut each: impl FnMut(View<'_>, Event)) {
+        let mut events = std::mem::take(&mut self.state.events);
+        events.drain(..).for_each(|event| each(self.view(), event));
+        self.state.events = events;
+    }
+
+    /// Takes the events as a list, so that the world can be changed while they are read.
+    pub fn take_events(&mut self) -> Vec<Event> {
+        std::mem::take(&mut self.state.events)
+    }
+
+    /// Marks the present for [`ActorRef::changed_since`].
+    pub fn checkpoint(&mut self) -> Revision {
+        let Revision(current) = self.state.revision;
+        std::mem::replace(&mut self.state.revision, Revision(current.saturating_add(1)))
+    }
+
+    /// Attaches a journal, or none, and returns the one that was attached. A clone has none.
+    pub fn set_journal(&mut self, journal: Option<Box<dyn Journal>>) -> Option<Box<dyn Journal>> {
+        std::mem::replace(&mut self.journal, journal)
+    }
+
+    /// The attached journal, if it is a `J`.
+    pub fn journal<J: Journal>(&self) -> Option<&J> {
+        (self.journal.as_deref()? as &dyn Any).downcast_ref()
+    }
+
+    /// Runs any command.
+    pub fn execute(&mut self, command: &Command) -> Result<(), CommandError> {
+        self.perform(|| command.clone(), |world| world.obey(command))
+    }
+
+    pub(crate) fn context(&mut self) -> Context<'_> {
+        Context { library: &self.library, state: &mut self.state }
+    }
+
+    /// Does what `command` stands for. The command itself is made only for a journal.
+    #[inline]
+    fn perform<T>(
+        &mut self,
+        command: impl FnOnce() -> Command,
+        act: impl FnOnce(&mut Context<'_>) -> T,
+    ) -> T {
+        let first_event = self.state.events.len();
+        let mut world = self.context();
+        let outcome = act(&mut world);
+        world.settle();
+        world.run_until(world.now());
+        if let Some(journal) = &mut self.journal {
+            journal.note(
+                View { library: &self.library, state: &self.state },
+                &command(),
+                &self.state.events[first_event..],
+            );
+        }
+        outcome
+    }
+
+    pub(crate) fn restart_journal(&mut self) {
+        if let Some(journal) = &mut self.journal {
+            journal.restart(View { library: &self.library, state: &self.state });
+        }
+    }
+}
+
+impl View<'_> {
+    /// The kinds of events that are being reported.
+    pub fn listening(self) -> crate::EventKinds {
+        self.state.wanted
+    }
+}
+
+impl Clone for World {
+    fn clone(&self) -> Self {
+        Self { library: self.library.clone(), state: self.state.clone(), journal: None }
+    }
+
+    /// Copies into this world's memory, for rollback.
+    fn clone_from(&mut self, source: &Self) {
+        self.library.clone_from(&source.library);
+        self.state.clone_from(&source.state);
+        self.restart_journal();
+    }
+}
+
+impl fmt::Debug for World {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.view().fmt(f)
+    }
+}

@@ -1,0 +1,74 @@
+use std::collections::BTreeSet;
+
+use super::agenda::Agenda;
+use super::timers::Timers;
+use crate::actor::Actors;
+use crate::attribute::Batch;
+use crate::space::Grid;
+use crate::{
+    ActorId, ArchetypeId, Cause, Event, EventKinds, Global, Packed, Revision, Serial, Time,
+};
+
+/// Implements `Clone` with a `clone_from` that reuses each field's memory, which a derive does not.
+macro_rules! clone_in_place {
+    ($type:ident { $($field:ident),* }) => {
+        impl Clone for $type {
+            fn clone(&self) -> Self {
+                Self { $($field: self.$field.clone()),* }
+            }
+
+            fn clone_from(&mut self, source: &Self) {
+                $(self.$field.clone_from(&source.$field);)*
+            }
+        }
+    };
+}
+
+pub(crate) use clone_in_place;
+
+/// All of a world but its content.
+#[derive(Debug, Default)]
+pub(crate) struct State {
+    pub now: Time,
+    pub seed: u64,
+    /// How many actors there have been, which seeds the next one.
+    pub spawned: u64,
+    pub actors: Actors,
+    pub globals: Vec<(Serial, Global)>,
+    pub globals_numbered: Serial,
+    pub data: Vec<Packed>,
+
+    // Indexes, which can be rebuilt from the above.
+    pub pool: BTreeSet<(ArchetypeId, ActorId)>,
+    pub grid: Grid,
+    pub timers: Timers,
+
+    // The work of the command at hand.
+    pub batch: Batch,
+    pub agenda: Agenda,
+    pub cause: Cause,
+
+    // What the game reads.
+    pub wanted: EventKinds,
+    pub events: Vec<Event>,
+    pub revision: Revision,
+}
+
+clone_in_place!(State {
+    now,
+    seed,
+    spawned,
+    actors,
+    globals,
+    globals_numbered,
+    data,
+    pool,
+    grid,
+    timers,
+    batch,
+    agenda,
+    cause,
+    wanted,
+    events,
+    revision
+});

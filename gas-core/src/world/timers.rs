@@ -1,0 +1,149 @@
+//! Deadlines live in their actors. This queue is only an index over them.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use super::clone_in_place;
+use crate::actor::Actor;
+use crate::{ActorId, Context, EffectHandle, Library, Serial, Time};
+
+/// What is due. At one instant, an actor's timers fire in this order, and then oldest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Due {
+    Cooldown,
+    EffectTick,
+    EffectEnd,
+    Task,
+    Alarm,
+    Montage,
+    Input,
+    /// After every other timer at its instant, on all actors.
+    LastAlarm,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Entry {
+    at: Time,
+    last: bool,
+    actor: ActorId,
+    due: Due,
+    serial: Serial,
+}
+
+/// A deadline that moves or goes leaves its entry behind, to be skipped when its time comes.
+#[derive(Debug, Default)]
+pub(crate) struct Timers {
+    queue: BinaryHeap<Reverse<Entry>>,
+    /// The length at which entries that were left behind are cleared out.
+    crowded_at: usize,
+}
+
+clone_in_place!(Timers { queue, crowded_at });
+
+impl Entry {
+    fn new(actor: ActorId, at: Time, due: Due, serial: Serial) -> Reverse<Self> {
+        Reverse(Self { at, last: due == Due::LastAlarm, actor, due, serial })
+    }
+}
+
+impl Actor {
+    /// Calls `found` with each deadline on the world's clock.
+    pub(crate) fn deadlines(&self, library: &Library, mut found: impl FnMut(Time, Due, Serial)) {
+        let mut found = |at, due, serial| {
+            if at != Time::NEVER {
+                found(at, due, serial)
+            }
+        };
+        for effect in self
+            .effects
+            .active
+            .iter()
+            .filter(|it| !it.is_paused() && library.effects[it.effect].clock.is_none())
+        {
+            found(effect.next_tick, Due::EffectTick, effect.serial);
+            found(effect.ends, Due::EffectEnd, effect.serial);
+        }
+        self.scripts.tasks.iter().for_each(|task| found(task.deadline, Due::Task, task.serial));
+        self.scripts.alarms.iter().for_each(|set| {
+            found(set.at, if set.last { Due::LastAlarm } else { Due::Alarm }, set.serial)
+        });
+        self.montage.iter().for_each(|playing| found(playing.ends, Due::Montage, playing.serial));
+        self.abilities
+            .cooldowns
+            .iter()
+            .for_each(|it| found(it.deadline(), Due::Cooldown, Serial::default()));
+        self.abilities.inputs.iter().for_each(|it| found(it.retry, Due::Input, Serial::default()));
+    }
+
+    #[inline]
+    fn is_due(&self, Entry { at, due, serial, .. }: Entry) -> bool {
+        match due {
+            Due::EffectTick => {
+                self.effects.get(serial).is_some_and(|it| it.next_tick == at && !it.is_paused())
+            }
+            Due::EffectEnd => {
+                self.effects.get(serial).is_some_and(|it| it.ends == at && !it.is_paused())
+            }
+            Due::Task => self.scripts.task(serial).is_some_and(|it| it.deadline == at),
+            Due::Alarm | Due::LastAlarm => {
+                self.scripts.alarms.iter().any(|it| it.serial == serial && it.at == at)
+            }
+            Due::Montage => self.montage.is_some_and(|it| it.serial == serial && it.ends == at),
+            Due::Cooldown => self.abilities.cooldowns.iter().any(|it| it.deadline() == at),
+            Due::Input => self.abilities.inputs.iter().any(|it| it.retry == at),
+        }
+    }
+}
+
+impl Context<'_> {
+    #[inline]
+    pub(crate) fn schedule(&mut self, actor: ActorId, at: Time, due: Due, serial: Serial) {
+        if at != Time::NEVER {
+            self.state.timers.queue.push(Entry::new(actor, at, due, serial));
+        }
+    }
+
+    /// Fires each timer up to `end` at its own instant, and then moves the clock there.
+    #[inline]
+    pub(crate) fn run_until(&mut self, end: Time) {
+        while let Some(&Reverse(entry)) =
+            self.state.timers.queue.peek().filter(|next| next.0.at <= end)
+        {
+            self.state.timers.queue.pop();
+            if self.stored(entry.actor).is_some_and(|it| it.is_due(entry)) {
+                self.state.now = self.state.now.max(entry.at);
+                self.fire(entry);
+                self.settle();
+            }
+        }
+        self.state.now = end;
+        if self.state.timers.queue.len() > self.state.timers.crowded_at {
+            self.index_timers();
+        }
+    }
+
+    fn fire(&mut self, Entry { actor, due, serial, .. }: Entry) {
+        match due {
+            Due::Cooldown => self.update_cooldown_tags(actor),
+            Due::EffectTick => self.tick(EffectHandle { actor, serial }),
+            Due::EffectEnd => self.expire(EffectHandle { actor, serial }),
+            Due::Task => self.reach_deadline(actor, serial),
+            Due::Alarm | Due::LastAlarm => self.ring(actor, serial),
+            Due::Montage => self.end_montage(actor, false),
+            Due::Input => self.retry_inputs(actor),
+        }
+    }
+
+    #[cold]
+    pub(crate) fn index_timers(&mut self) {
+        let mut entries = std::mem::take(&mut self.state.timers.queue).into_vec();
+        entries.clear();
+        for (id, actor) in self.state.actors.iter() {
+            actor.deadlines(self.library, |at, due, serial| {
+                entries.push(Entry::new(id, at, due, serial))
+            });
+        }
+        let crowded_at = 2 * (entries.len() + self.state.actors.highest as usize) + 256;
+        self.state.timers = Timers { queue: entries.into(), crowded_at };
+    }
+}

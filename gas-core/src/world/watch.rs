@@ -1,0 +1,197 @@
+//! Change stamps, and who must read a condition again when an actor is written.
+
+use smallvec::SmallVec;
+
+use crate::actor::Presence;
+use crate::formula::Bindings;
+use crate::{ActorId, Context, EffectHandle, Formula, Library, Revision, Sections, limits};
+
+/// Actors, sorted, each with some of its sections.
+type Links = SmallVec<[(ActorId, Sections); 2]>;
+
+/// An index beside an actor's state. It is not saved, and plays no part in comparisons.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Watch {
+    stamps: [Revision; Sections::COUNT],
+    /// The sections that anyone follows, or once did.
+    followed: Sections,
+    /// Boxed, as most actors have none.
+    links: Option<Box<Neighbours>>,
+}
+
+#[derive(Clone, Debug, Default)]
+struct Neighbours {
+    followers: Links,
+    follows: Links,
+}
+
+impl PartialEq for Watch {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl Watch {
+    pub fn written_at(revision: Revision) -> Self {
+        Self { stamps: [revision; Sections::COUNT], ..Self::default() }
+    }
+
+    pub fn changed_since(&self, checkpoint: Revision) -> Sections {
+        Sections::all()
+            .iter()
+            .zip(self.stamps)
+            .filter(|&(_, stamp)| stamp > checkpoint)
+            .map(|(section, _)| section)
+            .collect()
+    }
+
+    #[inline]
+    pub fn write(&mut self, section: Sections, revision: Revision, unsettled: &mut Vec<ActorId>) {
+        self.stamps[section.bits().trailing_zeros() as usize] = revision;
+        if self.followed.intersects(section) {
+            self.notify(section, unsettled);
+        }
+    }
+
+    fn notify(&self, section: Sections, unsettled: &mut Vec<ActorId>) {
+        for &(follower, _) in self.followers().iter().filter(|it| it.1.intersects(section)) {
+            if unsettled.last() != Some(&follower) {
+                unsettled.push(follower);
+            }
+        }
+    }
+
+    fn followers(&self) -> &[(ActorId, Sections)] {
+        self.links.as_ref().map_or(&[], |it| &it.followers)
+    }
+
+    fn follows(&self) -> &[(ActorId, Sections)] {
+        self.links.as_ref().map_or(&[], |it| &it.follows)
+    }
+}
+
+/// Whose state one actor's effects, abilities and waits depend on.
+#[derive(Default)]
+pub(crate) struct Subscriptions(Links);
+
+impl Subscriptions {
+    pub fn add(&mut self, actor: Option<ActorId>, sections: Sections) {
+        let Some(actor) = actor else { return };
+        // Whatever is read of an actor changes when it is despawned.
+        let sections = if sections.is_empty() { sections } else { sections | Sections::IDENTITY };
+        match self.0.binary_search_by_key(&actor, |it| it.0) {
+            Ok(at) => self.0[at].1 |= sections,
+            Err(at) => self.0.insert(at, (actor, sections)),
+        }
+    }
+
+    pub fn follow(&mut self, library: &Library, formula: &Formula, bindings: &Bindings) {
+        formula.0.reads(library, &mut |who, sections| self.add(bindings.id(who), sections));
+    }
+
+    /// Keeps an actor's last values readable after it is despawned.
+    pub fn keep(&mut self, actor: Option<ActorId>) {
+        self.add(actor, Sections::empty());
+    }
+}
+
+impl Context<'_> {
+    /// Reads watched conditions again, until they agree with the state.
+    #[inline]
+    pub(super) fn refresh_watchers(&mut self) {
+        if !self.state.agenda.unsettled.is_empty() {
+            self.refresh_in_rounds();
+        }
+    }
+
+    fn refresh_in_rounds(&mut self) {
+        let cause = self.state.cause;
+        for _ in 0..limits::CHAIN_DEPTH {
+            let mut round = SmallVec::<[ActorId; 16]>::from_slice(&self.state.agenda.unsettled);
+            if round.is_empty() {
+                break;
+            }
+            self.state.agenda.unsettled.clear();
+            round.sort_unstable();
+            round.dedup();
+            round.into_iter().for_each(|actor| self.refresh(actor));
+        }
+        if let Some(&actor) = self.state.agenda.unsettled.first() {
+            self.cut_chain(actor);
+            std::mem::take(&mut self.state.agenda.unsettled)
+                .into_iter()
+                .for_each(|actor| self.subscribe(actor));
+        }
+        self.state.cause = cause;
+    }
+
+    fn refresh(&mut self, actor: ActorId) {
+        self.subscribe(actor);
+        let Some(holder) = self.stored(actor) else { return };
+        if holder.identity.presence == Presence::Departed
+            && holder.watch.followers().is_empty()
+            && holder.scripts.tasks.is_empty()
+        {
+            return self.state.actors.remove(actor);
+        }
+        let watching =
+            holder.effects.active.iter().filter(|it| self.library.effects[it.effect].watches);
+        for serial in watching.map(|it| it.serial).collect::<SmallVec<[_; 16]>>() {
+            self.refresh_effect(EffectHandle { actor, serial });
+        }
+        self.refresh_runs(actor);
+        self.refresh_waits(actor);
+        self.refresh_inputs(actor);
+    }
+
+    /// Brings the index in line with what the actor depends on now. It changes no state.
+    pub(crate) fn subscribe(&mut self, actor: ActorId) {
+        let Some(holder) = self.stored(actor) else { return };
+        let mut wanted = Subscriptions::default();
+        if let Ok(holder) = self.actor(actor) {
+            holder
+                .effects()
+                .filter(|it| it.def().watches)
+                .for_each(|effect| effect.subscribe(&mut wanted));
+            holder.subscribe_runs(&mut wanted);
+            holder.subscribe_inputs(&mut wanted);
+        }
+        holder.scripts.subscribe(self.library, &mut wanted);
+        let mut wanted = wanted.0;
+        // A departed actor must not keep itself.
+        wanted.retain(|it| it.0 != actor || !it.1.is_empty());
+        if holder.watch.follows() == wanted.as_slice() {
+            return;
+        }
+        let before = Links::from_slice(holder.watch.follows());
+        for (other, _) in
+            before.into_iter().filter(|old| wanted.binary_search_by_key(&old.0, |it| it.0).is_err())
+        {
+            self.link(actor, other, None);
+        }
+        wanted.iter().for_each(|&(other, sections)| self.link(actor, other, Some(sections)));
+        if let Some(holder) = self.state.actors.unstamped(actor) {
+            holder.watch.links.get_or_insert_default().follows = wanted;
+        }
+    }
+
+    fn link(&mut self, follower: ActorId, followed: ActorId, sections: Option<Sections>) {
+        let Some(other) = self.state.actors.unstamped(followed) else { return };
+        let followers = &mut other.watch.links.get_or_insert_default().followers;
+        match (followers.binary_search_by_key(&follower, |it| it.0), sections) {
+            (Ok(at), Some(sections)) => followers[at].1 = sections,
+            (Err(at), Some(sections)) => followers.insert(at, (follower, sections)),
+            (Ok(at), None) => drop(followers.remove(at)),
+            (Err(_), None) => {}
+        }
+        let deserted = followers.is_empty();
+        other.watch.followed = if deserted {
+            Sections::empty()
+        } else {
+            other.watch.followed | sections.unwrap_or_default()
+        };
+        if deserted && other.identity.presence == Presence::Departed {
+            self.unsettle(followed);
+        }
+    }
+}
