@@ -77,6 +77,15 @@ impl Context<'_> {
         self.start_montage(actor, montage, 1.0, None)
     }
 
+    /// Plays a montage for an activation, whose class hears of its end. Cancelling that stops it.
+    pub fn play_montage_for(
+        &mut self,
+        activation: crate::ActivationId,
+        montage: MontageId,
+    ) -> Result<Playing, CommandError> {
+        self.start_montage(activation.actor, montage, 1.0, Some(activation.serial))
+    }
+
     /// Interrupts the montage that is playing, if any.
     pub fn stop_montage(&mut self, actor: ActorId) {
         self.end_montage(actor, true);

@@ -97,7 +97,7 @@ impl Activation<'_> {
 
     /// Plays a montage, whose end the class hears of. Cancelling the activation stops it.
     pub fn play_montage(&mut self, montage: MontageId) -> Result<Playing, CommandError> {
-        self.world.start_montage(self.id.actor, montage, 1.0, Some(self.id.serial))
+        self.world.play_montage_for(self.id, montage)
     }
 
     /// Starts a step list in its scope, once the hook has returned. Waits in it end with the activation.

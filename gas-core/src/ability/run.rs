@@ -73,6 +73,22 @@ impl ActorRef<'_> {
     }
 }
 
+impl crate::View<'_> {
+    /// The scope of an activation, or its actor's plain scope once it has ended.
+    pub fn scope_of(self, activation: ActivationId) -> Scope {
+        let plain = self.scope(activation.actor);
+        match self
+            .state
+            .actors
+            .get(activation.actor)
+            .and_then(|it| it.abilities.run_even_ended(activation.serial))
+        {
+            Some(run) => Scope { dice: plain.dice, ..run.scope.clone() },
+            None => plain,
+        }
+    }
+}
+
 impl Context<'_> {
     /// Activates an ability. Its body runs once the hook at hand has returned.
     #[inline]

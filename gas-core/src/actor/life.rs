@@ -79,19 +79,35 @@ impl Context<'_> {
 
     /// Removes the actor's avatar, if it has one, with its montage and all that the avatar owns.
     pub fn remove_avatar(&mut self, actor: ActorId) {
-        let Some((avatar, archetype)) =
-            self.actor(actor).ok().and_then(|it| Some((it.avatar()?, it.archetype())))
-        else {
-            return;
-        };
+        if let Some(avatar) = self.actor(actor).ok().and_then(|it| it.avatar()) {
+            self.disembody(actor);
+            self.discard_avatar(actor, avatar);
+        }
+    }
+
+    /// Parts the actor from its avatar, which the engine keeps until [`discard_avatar`](Self::discard_avatar).
+    pub fn detach_avatar(&mut self, actor: ActorId) -> Option<AvatarId> {
+        let avatar = self.actor(actor).ok()?.avatar()?;
+        // Reported first, so that the end of its cues and montage no longer reaches the body.
+        self.emit(actor, EventKinds::LIFECYCLE, || EventKind::AvatarDetached { avatar });
+        self.disembody(actor);
+        Some(avatar)
+    }
+
+    /// Tells the engine to destroy or recycle an avatar that was detached.
+    pub fn discard_avatar(&mut self, actor: ActorId, avatar: AvatarId) {
+        let recycled =
+            self.actor(actor).is_ok_and(|it| self.library.archetypes[it.archetype()].is_pooled());
+        self.emit(actor, EventKinds::LIFECYCLE, || EventKind::AvatarRemoved { avatar, recycled });
+    }
+
+    fn disembody(&mut self, actor: ActorId) {
         if let Some(bodiless) = self.edit(actor, Sections::AVATAR) {
             bodiless.avatar.id = None;
         }
         self.state.grid.remove(actor);
         self.stop_montage(actor);
         self.release(actor, Owner::Avatar);
-        let recycled = self.library.archetypes[archetype].is_pooled();
-        self.emit(actor, EventKinds::LIFECYCLE, || EventKind::AvatarRemoved { avatar, recycled });
     }
 
     /// Records where an avatar is.

@@ -62,6 +62,11 @@ impl<'a> ActorRef<'a> {
         self.actor.identity.living
     }
 
+    /// Whether it is being despawned, and will be gone when the command at hand returns.
+    pub fn is_leaving(self) -> bool {
+        self.actor.identity.presence == super::Presence::Leaving
+    }
+
     /// Its body, while it has one.
     pub fn avatar(self) -> Option<AvatarId> {
         self.actor.avatar.id

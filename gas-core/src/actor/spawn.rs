@@ -22,6 +22,8 @@ pub enum Control {
     Host,
     /// A player at another machine.
     Client,
+    /// A player who has not joined yet, or has left.
+    Away,
 }
 
 /// What to spawn, where, and on whose side.

@@ -66,6 +66,8 @@ pub enum EventKind {
     LifeEnded,
     /// The engine should make a body.
     AvatarSpawned { avatar: AvatarId, pose: Pose },
+    /// A body no longer belongs to the actor. The engine leaves it as it is until it is removed.
+    AvatarDetached { avatar: AvatarId },
     /// The engine should destroy a body, or keep it for reuse.
     AvatarRemoved { avatar: AvatarId, recycled: bool },
     /// A current value has changed.
@@ -168,6 +170,7 @@ impl EventKind {
             | LifeBegan { .. }
             | LifeEnded
             | AvatarSpawned { .. }
+            | AvatarDetached { .. }
             | AvatarRemoved { .. } => EventKinds::LIFECYCLE,
             AttributeChanged { .. } => EventKinds::ATTRIBUTES,
             TagGained(_) | TagLost(_) => EventKinds::TAGS,

@@ -25,6 +25,7 @@ impl Narrate for EventKind {
                     [pose.position.x, pose.position.y, pose.position.z].map(|it| names.number(it));
                 format!("gets avatar {} at ({x}, {y}, {z})", avatar.0)
             }
+            Self::AvatarDetached { avatar } => format!("leaves avatar {} behind", avatar.0),
             Self::AvatarRemoved { avatar, recycled } => {
                 format!("loses avatar {}{}", avatar.0, if *recycled { " to the pool" } else { "" })
             }

@@ -98,6 +98,7 @@ argument! {
     f64: Takes::Number, Given::Number(number) => number;
     Tag: Takes::Tag, Given::Tag(tag) => tag;
     AbilityId: Takes::Id(Kind::Ability), Given::Id(id) => Self(id);
+    crate::AbilitySetId: Takes::Id(Kind::AbilitySet), Given::Id(id) => Self(id);
     ArchetypeId: Takes::Id(Kind::Archetype), Given::Id(id) => Self(id);
     AttributeId: Takes::Id(Kind::Attribute), Given::Id(id) => Self(id);
     EffectId: Takes::Id(Kind::Effect), Given::Id(id) => Self(id);

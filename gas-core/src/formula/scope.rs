@@ -240,6 +240,18 @@ impl Scope {
         self
     }
 
+    /// The same, with a `param` set.
+    #[must_use]
+    pub fn with_param(mut self, param: Key, value: f64) -> Self {
+        self.params.set(param, value);
+        self
+    }
+
+    /// A random number from 0 up to, but not including, 1, as `random()` draws it.
+    pub fn random(&mut self) -> f64 {
+        self.dice.roll()
+    }
+
     /// The same, with `instigator`, `event` and `param` taken from an event.
     #[must_use]
     pub fn with_event(mut self, event: &GameplayEvent) -> Self {

@@ -86,7 +86,7 @@ impl Context<'_> {
         });
         let at = self.now() + delay.coarse();
         let Some(holder) = self.edit(actor, Sections::SCRIPTS) else { return };
-        let serial = holder.scripts.numbered.next();
+        let serial = holder.scripts.alarms_numbered.next();
         holder.scripts.alarms.push(SetAlarm { serial, at, last, owner, wake });
         if delay == Duration::ZERO {
             self.queue(actor, Job::Ring(serial));

@@ -72,7 +72,9 @@ impl Context<'_> {
     /// Reports a module's event about an actor.
     pub fn report<E: ModuleEvent>(&mut self, actor: ActorId, event: &E) {
         let unheard = E::AUDIENCE == Visibility::Owner
-            && !self.actor(actor).is_ok_and(|it| it.control() != Control::Bot);
+            && !self
+                .actor(actor)
+                .is_ok_and(|it| matches!(it.control(), Control::Host | Control::Client));
         if self.state.wanted.contains(EventKinds::MODULES)
             && !unheard
             && let Some(packed) = self.pack(actor, event)

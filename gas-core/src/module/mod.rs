@@ -82,6 +82,9 @@ pub trait ModuleCommand: Serialize + DeserializeOwned + 'static {
     /// How scenarios and recordings spell it.
     const NAME: &'static str;
 
+    /// Whether a server takes it from a client only with cheats on.
+    const CHEAT: bool = false;
+
     /// Why it can be refused.
     type Error: Narrate + From<CommandError>;
 
@@ -141,6 +144,10 @@ pub trait Observer: Send + Sync + 'static {
 
     /// Another machine, or none, controls the actor now.
     fn control_changed(&self, world: &mut Context<'_>, actor: ActorId) {}
+
+    /// On a client, an actor that was spawned earlier has become known: by a late join, or by
+    /// becoming relevant. Report the events that a viewer needs in order to catch up.
+    fn introduced(&self, world: &mut Context<'_>, actor: ActorId) {}
 }
 
 /// Any RON value, kept for the game to read: an icon, a description, a colour.

@@ -32,9 +32,11 @@ pub(crate) struct Scripts {
     pub tasks: Vec<Task>,
     pub alarms: Vec<SetAlarm>,
     pub numbered: Serial,
+    /// Apart from the rest, so that the server's own timers change nothing that a client sees.
+    pub alarms_numbered: Serial,
 }
 
-clone_in_place!(Scripts { tasks, alarms, numbered });
+clone_in_place!(Scripts { tasks, alarms, numbered, alarms_numbered });
 
 impl Scripts {
     #[inline]

@@ -50,8 +50,8 @@ impl Vec3 {
         (length > DUST).then(|| Self::new(self.x / length, self.y / length, self.z / length))
     }
 
-    /// False for NaN too.
-    pub(crate) fn is_in_range(self) -> bool {
+    /// Whether a pose can have it: every coordinate is a number within [`LIMIT`](Self::LIMIT).
+    pub fn is_in_range(self) -> bool {
         [self.x, self.y, self.z].iter().all(|it| it.abs() <= Self::LIMIT)
     }
 }

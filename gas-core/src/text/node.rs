@@ -122,7 +122,7 @@ impl Node {
     }
 
     /// The argument with this name, or at this position.
-    pub(crate) fn argument(&self, name: &str, position: usize) -> Option<&Node> {
+    pub fn argument(&self, name: &str, position: usize) -> Option<&Node> {
         self.field(name).or(self.positional().get(position))
     }
 

@@ -1,0 +1,188 @@
+//! When a dead actor comes back: on its player's word, after a countdown, or never.
+
+use gas_core::{ActorId, Context, Control, Duration, Formula, Owner, Seconds};
+use serde::{Deserialize, Serialize};
+
+use crate::alarm::Due;
+use crate::fate::{Awaiting, Dying, Fate, Phase, set_phase};
+use crate::{Death, DeathError, PlayerEvent};
+
+#[derive(Clone, Deserialize)]
+pub(crate) enum Policy {
+    Prompt(Prompt),
+    Timed(Timed),
+    Never(Never),
+}
+
+/// The respawn prompt. A game shows it as it likes, or a screen of its own instead.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Prompt {
+    /// How long until the button works.
+    pub button_delay: Duration,
+    /// The heading.
+    pub header: String,
+    /// The text below it.
+    pub body: String,
+    /// The text on the button.
+    pub button_text: String,
+}
+
+impl Default for Prompt {
+    fn default() -> Self {
+        Self {
+            button_delay: Duration::ZERO,
+            header: "You died".into(),
+            body: "Get back in the fight.".into(),
+            button_text: "Respawn".into(),
+        }
+    }
+}
+
+#[derive(Clone, Deserialize)]
+#[serde(default)]
+pub(crate) struct Timed {
+    death_timeout: Seconds,
+    /// `None` or zero: no countdown.
+    respawn_delay: Option<Seconds>,
+    pub corpse_linger: Seconds,
+    unknown_killer: String,
+}
+
+impl Default for Timed {
+    fn default() -> Self {
+        let seconds = |value| Seconds(Formula::constant(value));
+        Self {
+            death_timeout: seconds(8.0),
+            respawn_delay: Some(seconds(5.0)),
+            corpse_linger: seconds(0.0),
+            unknown_killer: "Unknown".into(),
+        }
+    }
+}
+
+#[derive(Clone, Deserialize)]
+#[serde(default)]
+pub(crate) struct Never {
+    /// How long a dead bot can still be read, unless the game or the pool takes it first.
+    despawn_after: Option<Duration>,
+}
+
+impl Default for Never {
+    fn default() -> Self {
+        Self { despawn_after: Some(Duration::SECOND * 600) }
+    }
+}
+
+/// A dead actor's state, who plays it, and the policy that follows from that and its lives.
+pub(super) fn standing_of(world: &Context<'_>, actor: ActorId) -> Option<(Dying, Control, Policy)> {
+    let dead = world.actor(actor).ok()?;
+    let (dying, control) = (dead.data::<Fate>().dying()?, dead.control());
+    let config = Death::behind(world.library(), dying.fall.ability)?;
+    let policy = match &config.respawn {
+        _ if config.lives.is_some_and(|lives| dead.life() >= lives) => {
+            Policy::Never(Never::default())
+        }
+        Some(policy) => policy.clone(),
+        None if control == Control::Bot => Policy::Never(Never::default()),
+        None => Policy::Prompt(Prompt::default()),
+    };
+    Some((dying, control, policy))
+}
+
+/// Sets a dead actor's way back afresh: when death starts or finishes, and when its player leaves or returns.
+pub(crate) fn plan(world: &mut Context<'_>, actor: ActorId) {
+    let Some((dying, control, policy)) = standing_of(world, actor) else { return };
+    for alarm in [Due::Countdown, Due::Respawn, Due::Despawn] {
+        world.clear_alarm(actor, &alarm);
+    }
+    let mut awaiting = Awaiting::Nothing;
+    match policy {
+        _ if control == Control::Away => {}
+        Policy::Timed(timed) => {
+            let fires = dying.since + dying.fall.duration(world, actor, &timed.death_timeout);
+            world.set_alarm(actor, Owner::Life, fires - world.now(), &Due::Countdown);
+        }
+        _ if !dying.finished => {}
+        Policy::Prompt(prompt) if control == Control::Bot => {
+            world.set_alarm(actor, Owner::Life, prompt.button_delay, &Due::Respawn)
+        }
+        Policy::Prompt(prompt) => {
+            awaiting = Awaiting::Answer { from: world.now() + prompt.button_delay }
+        }
+        Policy::Never(never) if control == Control::Bot => {
+            world.return_to_pool(actor);
+            never
+                .despawn_after
+                .into_iter()
+                .for_each(|delay| world.set_alarm(actor, Owner::Life, delay, &Due::Despawn));
+        }
+        Policy::Never(_) => {}
+    }
+    wait_for(world, actor, Dying { awaiting, ..dying });
+}
+
+pub(crate) fn after_death(world: &mut Context<'_>, actor: ActorId) {
+    // A timed respawn has been on its way since death started, and keeps the avatar until then.
+    if !matches!(standing_of(world, actor), Some((_, _, Policy::Timed(_)))) {
+        world.remove_avatar(actor);
+        plan(world, actor);
+    }
+}
+
+pub(crate) fn count_down(world: &mut Context<'_>, actor: ActorId) {
+    let Some((dying, _, Policy::Timed(timed))) = standing_of(world, actor) else { return };
+    let delay = timed
+        .respawn_delay
+        .map_or(Duration::ZERO, |delay| dying.fall.duration(world, actor, &delay));
+    if delay > Duration::ZERO {
+        wait_for(
+            world,
+            actor,
+            Dying { awaiting: Awaiting::Countdown { ends: world.now() + delay }, ..dying },
+        );
+    }
+    world.set_alarm(actor, Owner::Life, delay, &Due::Respawn);
+}
+
+fn wait_for(world: &mut Context<'_>, actor: ActorId, dying: Dying) {
+    set_phase(world, actor, Phase::Dead(dying));
+    announce(world, actor);
+}
+
+/// Tells the player what the respawn is waiting for.
+pub(crate) fn announce(world: &mut Context<'_>, actor: ActorId) {
+    let Some((dying, _, policy)) = standing_of(world, actor) else { return };
+    match (dying.awaiting, policy) {
+        (Awaiting::Answer { .. }, Policy::Prompt(prompt)) => {
+            world.report(actor, &PlayerEvent::Prompt(prompt))
+        }
+        (Awaiting::Countdown { ends }, Policy::Timed(timed)) => {
+            let killer = dying
+                .fall
+                .by
+                .and_then(|it| Some(world.actor(it).ok()?.name()?.to_owned()))
+                .unwrap_or(timed.unknown_killer);
+            world.report(actor, &PlayerEvent::Countdown { delay: ends - world.now(), killer });
+        }
+        _ => {}
+    }
+}
+
+pub(crate) fn answer_prompt(
+    world: &mut Context<'_>,
+    actor: ActorId,
+    confirmed: bool,
+) -> Result<(), DeathError> {
+    let Some(Awaiting::Answer { from }) =
+        world.actor(actor)?.data::<Fate>().dying().map(|it| it.awaiting)
+    else {
+        return Err(DeathError::NoPrompt);
+    };
+    let early = from - world.now();
+    if confirmed && early > Duration::ZERO {
+        return Err(DeathError::TooEarly(early));
+    }
+    world.set_alarm(actor, Owner::Life, early, &Due::Respawn);
+    Ok(())
+}

@@ -1,0 +1,149 @@
+//! A scenario's steps. Each is read when its turn comes, as a number in it may be a formula over the world.
+
+use gas_core::{
+    ActorId, Cast, Command, Diagnostic, Diagnostics, Duration, Expectation, Library, Node, Reader,
+};
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+
+use super::cast::Member;
+use super::limits;
+
+/// The steps that are not commands.
+#[derive(Deserialize)]
+pub(super) enum Direction {
+    Wait(Duration),
+    Expect(Expectation),
+    ExpectOn(ActorId, Expectation),
+    ExpectEverywhere(Expectation),
+    /// Some line of the timeline since the last step that acted must contain this.
+    ExpectEvent {
+        text: String,
+        times: Option<usize>,
+        on: Option<ActorId>,
+    },
+    Refused(IgnoredAny),
+    Repeat {
+        times: u32,
+        #[serde(rename = "steps")]
+        _steps: IgnoredAny,
+    },
+    Batch {
+        #[serde(rename = "steps")]
+        _steps: IgnoredAny,
+    },
+    Spawn(String, Member),
+    Join(ActorId),
+    Leave(ActorId),
+    Outage(Duration),
+}
+
+const DIRECTIONS: [&str; 12] = [
+    "Wait",
+    "Expect",
+    "ExpectOn",
+    "ExpectEverywhere",
+    "ExpectEvent",
+    "Refused",
+    "Repeat",
+    "Batch",
+    "Spawn",
+    "Join",
+    "Leave",
+    "Outage",
+];
+
+pub(super) enum Step {
+    Direction(Direction),
+    Command(Command),
+}
+
+impl Step {
+    pub fn read(reader: Reader<'_>, node: &Node) -> Result<Self, Diagnostics> {
+        if node.name().is_some_and(|name| DIRECTIONS.contains(&name)) {
+            reader.read(node).map(Self::Direction)
+        } else {
+            Ok(match reader.suggesting(&DIRECTIONS).read(node)? {
+                Command::Advance(duration) => Self::Direction(Direction::Wait(duration)),
+                command => Self::Command(command),
+            })
+        }
+    }
+}
+
+/// The steps inside a `Repeat` or a `Batch`, or the command inside a `Refused`.
+pub(super) fn inner(node: &Node) -> &[Node] {
+    node.argument("steps", usize::from(node.name() == Some("Repeat")))
+        .map(Node::items)
+        .unwrap_or_default()
+}
+
+/// Every mistake in the steps, before any of them runs.
+pub(super) fn check<'a>(
+    library: &Library,
+    names: impl Iterator<Item = &'a str>,
+    steps: &[Node],
+) -> Vec<Diagnostic> {
+    let mut checker = Checker {
+        library,
+        cast: names.map(|name| (name.to_owned(), ActorId::default())).collect(),
+        found: Vec::new(),
+        steps: 0,
+        time: Duration::ZERO,
+    };
+    checker.list(steps, 1);
+    checker.found
+}
+
+struct Checker<'a> {
+    library: &'a Library,
+    cast: Cast,
+    found: Vec<Diagnostic>,
+    steps: u64,
+    time: Duration,
+}
+
+impl Checker<'_> {
+    fn list(&mut self, steps: &[Node], rounds: u32) {
+        for node in steps {
+            let within_limits = self.steps <= limits::STEPS && self.time <= limits::TIME;
+            self.steps += u64::from(rounds);
+            match Step::read(Reader::new(self.library).with_cast(&self.cast), node) {
+                Err(mistakes) => self.found.extend(mistakes),
+                Ok(Step::Direction(direction)) => self.direction(node, direction, rounds),
+                Ok(Step::Command(_)) => {}
+            }
+            if within_limits
+                && self.found.is_empty()
+                && (self.steps > limits::STEPS || self.time > limits::TIME)
+            {
+                let message = format!(
+                    "the scenario goes past the limit of {} steps or 30 days here",
+                    limits::STEPS
+                );
+                self.found.push(Diagnostic::error(node.span(), message));
+            }
+        }
+    }
+
+    fn direction(&mut self, node: &Node, direction: Direction, rounds: u32) {
+        match direction {
+            Direction::Wait(duration) | Direction::Outage(duration) => {
+                self.time = self.time + duration * rounds
+            }
+            Direction::Repeat { times, .. } => {
+                self.steps += u64::from(times) * u64::from(inner(node).is_empty());
+                self.list(inner(node), rounds.saturating_mul(times));
+            }
+            Direction::Batch { .. } => self.list(inner(node), rounds),
+            Direction::Spawn(name, _) => drop(self.cast.insert(name, ActorId::default())),
+            Direction::Refused(_) => match inner(node) {
+                [command] if command.name().is_none_or(|name| !DIRECTIONS.contains(&name)) => {
+                    self.list(inner(node), rounds)
+                }
+                _ => self.found.push(Diagnostic::error(node.span(), "`Refused` takes one command")),
+            },
+            _ => {}
+        }
+    }
+}
