@@ -13,7 +13,7 @@ use super::{
 use crate::ability::ClassEntry;
 use crate::formula::{Function, register_functions};
 use crate::library::{Kind, Shared, TypeSlot};
-use crate::read::{Failure, NodeDeserializer, Session};
+use crate::read::{Failure, Inventor, NodeDeserializer, Session};
 use crate::script::StepEntry;
 use crate::text::{Diagnostic, Node, Source};
 use crate::{
@@ -75,6 +75,7 @@ pub(crate) enum Role {
     Command {
         run: fn(&Packed, &mut Context<'_>) -> Result<(), CommandError>,
         sender: fn(&Packed) -> Option<ActorId>,
+        invent: fn(TypeSlot, &mut Inventor<'_>) -> Option<Packed>,
     },
     Alarm(fn(&Packed, &mut Context<'_>, ActorId)),
 }
@@ -173,7 +174,9 @@ impl Registry {
                 .map_err(|error| CommandError::Module(error.narrate(&Narrator::new(world.view()))))
         };
         let sender = |packed: &Packed| packed.unpack::<C>()?.sender();
-        self.add_type::<C>(C::NAME, Role::Command { run, sender })
+        let invent =
+            |slot, from: &mut Inventor<'_>| Packed::in_slot(slot, &C::deserialize(from).ok()?);
+        self.add_type::<C>(C::NAME, Role::Command { run, sender, invent })
     }
 
     /// Adds a kind of alarm.

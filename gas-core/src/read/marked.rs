@@ -142,7 +142,9 @@ impl<'a> NodeDeserializer<'a> {
 
     fn actor(self) -> Result<ActorId, Failure> {
         let name = self.text("an actor's name")?;
-        let written = self.session.cast.is_none().then(|| ActorId::parse(name)).flatten();
+        // A handle such as "#7" reaches an actor that has no name, such as a summon.
+        let in_cast = self.session.cast.is_some_and(|cast| cast.contains_key(name));
+        let written = ActorId::parse(name).filter(|_| !in_cast);
         Ok(written.unwrap_or_else(|| self.session.actor(name, &self.node.span)))
     }
 

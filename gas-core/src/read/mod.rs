@@ -7,6 +7,7 @@ mod access;
 mod blank;
 mod deserializer;
 mod entries;
+mod invent;
 mod marked;
 mod session;
 
@@ -17,6 +18,8 @@ use serde::de::DeserializeOwned;
 pub(crate) use blank::blank;
 pub(crate) use deserializer::{Failure, NodeDeserializer};
 pub use entries::Entries;
+pub use invent::Choices;
+pub(crate) use invent::Inventor;
 pub(crate) use marked::receive;
 pub(crate) use session::{Fact, FactKind, Session, Signature, UNKNOWN, Workbench};
 

@@ -34,12 +34,15 @@ pub struct World {
 }
 
 /// Sees every command that a world is given. Recorders implement it.
+///
+/// The world that it is shown holds no undrained events, so a copy of it costs only its state.
 pub trait Journal: Any + Send + Sync {
     /// A command has run, or was refused, and made these events. `world` is as it left it.
-    fn note(&mut self, world: View<'_>, command: &Command, events: &[Event]);
+    fn note(&mut self, world: &World, command: Command, events: &[Event]);
 
-    /// The world's state or content was replaced whole, by a copy, a reload or an actor brought in.
-    fn restart(&mut self, world: View<'_>);
+    /// The journal has been attached, or the world's state or content was replaced whole: by a copy,
+    /// a reload or an actor brought in.
+    fn restart(&mut self, world: &World);
 }
 
 impl World {
@@ -101,7 +104,9 @@ impl World {
 
     /// Attaches a journal, or none, and returns the one that was attached. A clone has none.
     pub fn set_journal(&mut self, journal: Option<Box<dyn Journal>>) -> Option<Box<dyn Journal>> {
-        std::mem::replace(&mut self.journal, journal)
+        let detached = std::mem::replace(&mut self.journal, journal);
+        self.restart_journal();
+        detached
     }
 
     /// The attached journal, if it is a `J`.
@@ -130,20 +135,24 @@ impl World {
         let outcome = act(&mut world);
         world.settle();
         world.run_until(world.now());
-        if let Some(journal) = &mut self.journal {
-            journal.note(
-                View { library: &self.library, state: &self.state },
-                &command(),
-                &self.state.events[first_event..],
-            );
+        if self.journal.is_some() {
+            self.show_journal(|journal, world, events| {
+                journal.note(world, command(), &events[first_event..]);
+            });
         }
         outcome
     }
 
     pub(crate) fn restart_journal(&mut self) {
-        if let Some(journal) = &mut self.journal {
-            journal.restart(View { library: &self.library, state: &self.state });
-        }
+        self.show_journal(|journal, world, _| journal.restart(world));
+    }
+
+    #[inline]
+    fn show_journal(&mut self, show: impl FnOnce(&mut dyn Journal, &Self, &[Event])) {
+        let Some(mut journal) = self.journal.take() else { return };
+        let events = std::mem::take(&mut self.state.events);
+        show(&mut *journal, self, &events);
+        (self.journal, self.state.events) = (Some(journal), events);
     }
 }
 

@@ -95,6 +95,13 @@ impl Actor {
     }
 }
 
+impl crate::View<'_> {
+    /// Time alone changes nothing before this instant. It may pass without a change too.
+    pub fn next_deadline(self) -> Time {
+        self.state.timers.queue.peek().map_or(Time::NEVER, |next| next.0.at)
+    }
+}
+
 impl Context<'_> {
     #[inline]
     pub(crate) fn schedule(&mut self, actor: ActorId, at: Time, due: Due, serial: Serial) {
