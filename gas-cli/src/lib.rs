@@ -8,6 +8,8 @@
 //! ```
 
 mod check;
+mod completions;
+mod new;
 mod output;
 mod run;
 
@@ -24,10 +26,14 @@ use gas_core::Loader;
     after_help = "Exit codes: 0 all is well, 1 an expectation failed, 2 a file is wrong."
 )]
 enum Cli {
+    /// Write a starter game: content, and scenarios that pass
+    New(new::New),
     /// Play scenarios, and print their timelines
     Run(run::Run),
     /// Find every mistake in a game's content and scenarios
     Check(check::Check),
+    /// Print a script that completes this command in a shell
+    Completions(completions::Completions),
 }
 
 /// How a command went. The worst outcome among several files is the exit code.
@@ -41,6 +47,8 @@ enum Verdict {
 /// Runs the command line of this process. `loader` brings the game's modules.
 pub fn main(loader: Loader) -> ExitCode {
     let verdict = match Cli::parse() {
+        Cli::New(command) => command.run(),
+        Cli::Completions(command) => command.run(),
         Cli::Run(command) => command.run(&loader),
         Cli::Check(command) => command.run(&loader),
     };
