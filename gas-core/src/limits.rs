@@ -6,7 +6,10 @@ use crate::Duration;
 pub const FILE_BYTES: u64 = 64 << 20;
 
 /// Brackets open at once in a file.
-pub const NESTING: usize = 128;
+pub const NESTING: usize = 48;
+
+/// Fields between one pair of brackets.
+pub const FIELDS: usize = 1_000;
 
 /// Definitions in one library, counting tags and attributes.
 pub const DEFINITIONS: usize = 1_000_000;
@@ -19,6 +22,9 @@ pub const FORMULA_DEPTH: u32 = 128;
 
 /// Operations in one formula, counting named formulas at each use.
 pub const FORMULA_SIZE: u32 = 10_000;
+
+/// Arguments of a named formula.
+pub const FORMULA_ARGUMENTS: usize = 16;
 
 /// Errors, and warnings, that one load lists.
 pub const DIAGNOSTICS: usize = 1_000;

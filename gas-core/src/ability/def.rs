@@ -1,6 +1,6 @@
 use std::fmt;
 
-use gas_tags::{HasTags, Tag, TagSet};
+use gas_tags::{Tag, TagSet};
 use serde::{Deserialize, Serialize};
 
 use super::class::ErasedClass;
@@ -109,14 +109,12 @@ impl AbilityDef {
         }
     }
 
-    /// Adds what the relationship table says of its tags.
-    pub(crate) fn relate(&mut self, table: &Entries<Tag, Relationship>) {
-        for (_, row) in table.iter().filter(|(tag, _)| self.tags.has(*tag)) {
-            self.blocks.extend(&row.blocks);
-            self.cancels.extend(&row.cancels);
-            self.requires.extend(&row.requires);
-            self.blocked_by.extend(&row.blocked_by);
-        }
+    /// Adds what a row of the relationship table says.
+    pub(crate) fn relate(&mut self, row: &Relationship) {
+        self.blocks.extend(&row.blocks);
+        self.cancels.extend(&row.cancels);
+        self.requires.extend(&row.requires);
+        self.blocked_by.extend(&row.blocked_by);
     }
 
     /// Whether a running activation must follow the world.

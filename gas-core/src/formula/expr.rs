@@ -185,6 +185,9 @@ impl Subject {
 }
 
 impl Expr {
+    /// Stands in for a formula with a mistake. It is no constant, so no check of ranges judges it.
+    pub const UNREAD: Self = Self::Random;
+
     /// Reports whose state this reads, and which part, so that it can be followed.
     pub fn reads(&self, library: &crate::Library, found: &mut impl FnMut(Subject, Sections)) {
         let mut all = |parts: &[Expr]| parts.iter().for_each(|part| part.reads(library, found));

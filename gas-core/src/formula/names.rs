@@ -7,7 +7,7 @@ use gas_tags::Tag;
 use super::expr::{Binary, Operand, Unary, Variable};
 use super::function::Takes;
 use super::parse::{Parsed, is_word};
-use super::{Compiled, Expr, Parser, Subject, Uses};
+use super::{Compiled, Expr, Parser, Subject, Uses, is_true};
 use crate::library::{AttributeId, CurveId, FormulaId, Key, Kind};
 use crate::read::FactKind;
 use crate::text::Diagnostic;
@@ -43,6 +43,11 @@ impl<'a> Parser<'a> {
         FORMS.into_iter().chain(UNARY.map(|(name, _)| name))
     }
 
+    /// The words that have a meaning without brackets.
+    pub fn own_words() -> impl Iterator<Item = &'static str> {
+        ["and", "or", "not", "has", "true", "false"].into_iter().chain(VARIABLES.map(|it| it.0))
+    }
+
     pub(super) fn word(&mut self) -> Parsed {
         let start = self.position();
         let (word, range) = self.name(is_word, "a value")?;
@@ -67,24 +72,33 @@ impl<'a> Parser<'a> {
         } else if self.session.names.find(Kind::Formula, word).is_some() {
             self.named(word, range, Vec::new())
         } else {
-            Err(self.unknown_word(word, range))
+            self.unknown_word(word, range);
+            Ok(Expr::UNREAD.into())
         }
     }
 
-    fn unknown_word(&self, word: &str, range: Range<usize>) -> Diagnostic {
-        let error = Diagnostic::unknown("name", word, &self.span(range));
-        let names = self.session.names;
-        if names.find(Kind::Attribute, word).is_some() {
-            error.with_help(format!("say whose attribute it is, as in `self.{word}`"))
-        } else if self.session.declares_var(word) {
-            error.with_help(format!("did you mean `var.{word}`?"))
+    fn unknown_word(&self, word: &str, range: Range<usize>) {
+        let (session, span) = (self.session, self.span(range));
+        let plain = if session.names.find(Kind::Attribute, word).is_some() {
+            Some(format!("say whose attribute it is, as in `self.{word}`"))
+        } else if SUBJECTS.iter().any(|it| it.0 == word) {
+            Some(format!("say what to read, as in `{word}.Health` or `{word} has State.Stunned`"))
         } else {
-            let arguments = self.arguments.unwrap_or_default().iter().map(String::as_str);
-            error.suggesting(
-                word,
-                names.table(Kind::Formula).iter().chain(arguments).chain(VARIABLES.map(|it| it.0)),
-            )
+            self.functions().any(|it| it == word).then(|| format!("it is a function: `{word}(..)`"))
+        };
+        if let Some(help) = plain {
+            return session.report(Diagnostic::unknown("name", word, &span).with_help(help));
         }
+        let arguments = self.arguments.unwrap_or_default().iter().map(String::as_str);
+        let known = session.names.table(Kind::Formula).iter().chain(arguments);
+        let help =
+            || session.declares_var(word).then(|| format!("write `var.{word}` or `param.{word}`"));
+        session.unknown("name", word, &span, help, known.chain(VARIABLES.map(|it| it.0)));
+    }
+
+    fn functions(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        let registered = self.session.registry.functions.iter().map(|it| it.name);
+        Self::own_functions().chain(registered).map(|name| -> &str { name })
     }
 
     /// What follows `word.` or `word has`.
@@ -149,8 +163,11 @@ impl<'a> Parser<'a> {
                 self.binary(Binary::Pow, base, exponent, start)
             }
             "if" => {
-                let parts = self.exactly(name, range)?;
-                self.combine(parts, start, |parts| Expr::If(Box::new(parts)))
+                let [when, then, otherwise] = self.exactly(name, range)?;
+                match when.expr {
+                    Expr::Number(truth) => Ok(if is_true(truth) { then } else { otherwise }),
+                    _ => self.combine([when, then, otherwise], start, |it| Expr::If(Box::new(it))),
+                }
             }
             "curve" => {
                 let curve = CurveId(self.id(Kind::Curve)?);
@@ -159,6 +176,7 @@ impl<'a> Parser<'a> {
                 self.combine([x], start, |[x]| Expr::Curve(curve, Box::new(x)))
             }
             "random" => {
+                let [] = self.exactly(name, range.clone())?;
                 self.uses(range, Uses::RANDOM | Uses::MORE_THAN_ATTRIBUTES);
                 self.reading(Expr::Random.into(), start)
             }
@@ -189,6 +207,7 @@ impl<'a> Parser<'a> {
         let inner = self.expression(0);
         self.in_snapshot = outer;
         self.session.freeze_facts(first_fact);
+        self.uses(range, Uses::MORE_THAN_ATTRIBUTES);
         inner
     }
 
@@ -208,6 +227,9 @@ impl<'a> Parser<'a> {
         if given.len() != arity {
             return Err(self.wrong_count(name, range, arity, given.len()));
         }
+        if arity == 0 && matches!(body.expr, Expr::Number(_)) {
+            return Ok(body);
+        }
         given.push(body);
         let (depth, size) = self.measure(&given, start)?;
         given.pop();
@@ -218,16 +240,15 @@ impl<'a> Parser<'a> {
     fn registered(&mut self, name: &str, range: Range<usize>) -> Parsed {
         let functions = &self.session.registry.functions;
         let Some(index) = functions.iter().position(|function| function.name == name) else {
-            let known = Self::own_functions().chain(functions.iter().map(|it| it.name));
-            let known = self
-                .session
-                .names
-                .table(Kind::Formula)
-                .iter()
-                .chain(known.map(|it| -> &str { it }));
-            return Err(
-                Diagnostic::unknown("function", name, &self.span(range)).suggesting(name, known)
-            );
+            let known = self.session.names.table(Kind::Formula).iter().chain(self.functions());
+            self.session.unknown("function", name, &self.span(range), || None, known);
+            // What its arguments mean is not known either, so the reading goes on after them.
+            let mut open = 1;
+            self.take_while(|c| {
+                open += i32::from(c == '(') - i32::from(c == ')');
+                open > 0
+            });
+            return Ok(Expr::UNREAD.into());
         };
         let (function, start) = (&functions[index], range.start);
         let (mut operands, mut numbers) = (Vec::new(), Vec::new());
@@ -247,6 +268,10 @@ impl<'a> Parser<'a> {
                     Operand::Number(number.expr)
                 }
             });
+        }
+        if self.rest().starts_with(',') {
+            let message = format!("`{name}` takes only {}", arguments(function.parameters.len()));
+            return Err(self.error(range, message));
         }
         let pure = function.reads == super::Reads::NOTHING;
         self.uses(range.clone(), if pure { Uses::empty() } else { Uses::MORE_THAN_ATTRIBUTES });
@@ -285,8 +310,7 @@ impl<'a> Parser<'a> {
         wanted: usize,
         given: usize,
     ) -> Diagnostic {
-        let plural = if wanted == 1 { "" } else { "s" };
-        self.error(range, format!("`{name}` takes {wanted} argument{plural}, not {given}"))
+        self.error(range, format!("`{name}` takes {}, not {given}", arguments(wanted)))
     }
 
     fn subject(&mut self) -> Parsed<Subject> {
@@ -307,7 +331,7 @@ impl<'a> Parser<'a> {
                         SUBJECTS.map(|it| it.0).into_iter().chain(["param", "var", "event"]),
                     );
                 self.session.report(error);
-                Subject::Owner
+                return Subject::Instigator;
             }
         };
         self.uses(range, who.uses());
@@ -349,4 +373,8 @@ impl<'a> Parser<'a> {
             self.note(range, FactKind::Uses(uses));
         }
     }
+}
+
+fn arguments(count: usize) -> String {
+    format!("{count} argument{}", if count == 1 { "" } else { "s" })
 }

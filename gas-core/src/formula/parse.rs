@@ -24,6 +24,24 @@ const OPERATORS: [(&str, Binary, u8); 13] = [
     ("/", Binary::Divide, 6),
     ("%", Binary::Remainder, 6),
 ];
+/// What people write by habit, and what is meant.
+const SLIPS: [(&str, &str); 15] = [
+    ("&&", "and"),
+    ("||", "or"),
+    ("AND", "and"),
+    ("OR", "or"),
+    ("!", "not"),
+    ("=", "=="),
+    ("^", "pow(a, b)"),
+    (",", "."),
+    ("×", "*"),
+    ("÷", "/"),
+    ("−", "-"),
+    ("–", "-"),
+    ("≤", "<="),
+    ("≥", ">="),
+    ("≠", "!="),
+];
 const NOT: u8 = 3;
 const COMPARISON: u8 = 4;
 const NEGATION: u8 = 7;
@@ -82,16 +100,7 @@ impl<'a> Parser<'a> {
 
     pub fn parse(mut self) -> Parsed {
         let whole = self.expression(0)?;
-        let rest = self.rest();
-        if rest.is_empty() {
-            return Ok(whole);
-        }
-        let slips = [("&&", "and"), ("||", "or"), ("=", "=="), ("^", "pow(a, b)"), (",", ".")];
-        let error = self.unexpected("an operator");
-        Err(match slips.into_iter().find(|(slip, _)| rest.starts_with(slip)) {
-            Some((slip, meant)) => error.with_help(format!("write `{meant}` instead of `{slip}`")),
-            None => error,
-        })
+        if self.rest().is_empty() { Ok(whole) } else { Err(self.unexpected("an operator")) }
     }
 
     pub(super) fn expression(&mut self, tightest_outside: u8) -> Parsed {
@@ -142,8 +151,6 @@ impl<'a> Parser<'a> {
             self.expect(")").map(|()| inner)
         } else if self.rest().starts_with(|c: char| c.is_ascii_digit() || c == '.') {
             self.number()
-        } else if self.rest().starts_with('!') {
-            Err(self.unexpected("a value").with_help("write `not` instead of `!`"))
         } else {
             self.word()
         }
@@ -187,6 +194,9 @@ impl<'a> Parser<'a> {
         start: usize,
     ) -> Parsed {
         match (&left.expr, &right.expr) {
+            (_, Expr::Number(0.0)) if matches!(operator, Binary::Divide | Binary::Remainder) => {
+                Err(self.error(start..self.at, "this divides by zero"))
+            }
             (Expr::Number(a), Expr::Number(b)) => self.constant(operator.apply(*a, *b), start),
             _ => {
                 self.combine([left, right], start, |parts| Expr::Binary(operator, Box::new(parts)))
@@ -243,7 +253,15 @@ impl<'a> Parser<'a> {
         } else {
             format!("`{}`", &rest[..length])
         };
+        let slip = SLIPS.into_iter().find(|&(slip, _)| {
+            let decimal = rest[length..].starts_with(|c: char| c.is_ascii_digit());
+            rest.starts_with(slip) && slip.len() >= length && (slip != "," || decimal)
+        });
+        let help = slip.map(|(slip, meant)| format!("write `{meant}` instead of `{slip}`"));
+        let percent = self.text[..self.at].trim_end().ends_with('%');
         self.error(self.at..self.at + length, format!("expected {wanted}, found {found}"))
+            .with_any_help(percent.then_some("`%` is the remainder; write 50% as `0.5`"))
+            .with_any_help(help)
     }
 
     /// Where the next token starts.
@@ -281,5 +299,6 @@ impl<'a> Parser<'a> {
 
 /// Letters of any script, with their marks, digits and `_`.
 pub(crate) fn is_word(c: char) -> bool {
-    c.is_ascii_alphanumeric() || c == '_' || (!c.is_ascii() && !c.is_whitespace())
+    let sign = matches!(c, '×' | '÷' | '−' | '–' | '≤' | '≥' | '≠');
+    c.is_ascii_alphanumeric() || c == '_' || !(c.is_ascii() || c.is_whitespace() || sign)
 }

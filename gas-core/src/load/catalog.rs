@@ -26,7 +26,15 @@ const LISTING: [&str; 4] = ["tags", "redirects", "hostile", "tag_relationships"]
 pub(super) struct Written {
     pub key: Node,
     pub body: Node,
-    pub built_in: bool,
+    pub origin: Origin,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Origin {
+    BuiltIn,
+    /// A game's own, in place of a built-in one.
+    Replacement,
+    Own,
 }
 
 #[derive(Default)]
@@ -36,6 +44,8 @@ pub(super) struct Catalog {
     pub definitions: BTreeMap<Kind, Vec<Written>>,
     /// Each file's part of the other sections, and whether it is built in.
     pub sections: BTreeMap<String, Vec<(Node, bool)>>,
+    /// Whether a mistake may have hidden definitions.
+    pub incomplete: bool,
 }
 
 impl Catalog {
@@ -48,6 +58,7 @@ struct Gatherer<'a> {
     defined: BTreeMap<Kind, BTreeMap<&'a str, Written>>,
     sections: BTreeMap<String, Vec<(Node, bool)>>,
     found: &'a mut Vec<Diagnostic>,
+    incomplete: bool,
 }
 
 pub(super) fn gather(
@@ -62,12 +73,13 @@ pub(super) fn gather(
         .chain(LISTING)
         .chain(registry.sections.iter().map(|it| it.name))
         .collect();
-    let mut gatherer = Gatherer { defined: BTreeMap::new(), sections: BTreeMap::new(), found };
+    let mut gatherer =
+        Gatherer { defined: BTreeMap::new(), sections: BTreeMap::new(), found, incomplete: false };
     built_in.iter().for_each(|file| gatherer.file(file, true, &known));
     files.iter().for_each(|file| gatherer.file(file, false, &known));
 
-    let Gatherer { defined, sections, .. } = gatherer;
-    let mut catalog = Catalog { sections, ..Catalog::default() };
+    let Gatherer { defined, sections, incomplete, .. } = gatherer;
+    let mut catalog = Catalog { sections, incomplete, ..Catalog::default() };
     let tags = catalog.section("tags").map(|(list, _)| list.items().len());
     if defined.values().map(BTreeMap::len).chain(tags).sum::<usize>() > limits::DEFINITIONS {
         let message =
@@ -84,21 +96,21 @@ pub(super) fn gather(
     for entry in &registry.types {
         catalog.names.table_mut(Kind::Type).intern(&entry.name);
     }
-    catalog.names.tags = declare_tags(&catalog, found);
+    catalog.names.tags = declare_tags(&mut catalog, found);
     redirect(&mut catalog, found);
     Some(catalog)
 }
 
-fn expected(wanted: &str, node: &Node) -> Diagnostic {
-    Diagnostic::error(&node.span, format!("expected {wanted}, found {}", node.describe()))
-}
-
 impl<'a> Gatherer<'a> {
+    /// Reports a mistake that hides whatever is defined under it.
+    fn skip(&mut self, error: Diagnostic) {
+        self.incomplete = true;
+        self.found.push(error);
+    }
+
     fn file(&mut self, file: &'a Node, built_in: bool, known: &[&str]) {
-        if !file.is_struct() {
-            return self
-                .found
-                .push(expected("sections in brackets, as in `(effects: { .. })`", file));
+        if !file.is_struct() || (file.name().is_some() && file.fields().is_empty()) {
+            return self.skip(file.expected("sections in brackets, as in `(effects: { .. })`"));
         }
         if let (Some(steps), None) = (file.field("steps"), known.iter().find(|&&it| it == "steps"))
         {
@@ -124,14 +136,14 @@ impl<'a> Gatherer<'a> {
             } else {
                 let error = Diagnostic::error(&name.0, format!("unknown section `{text}`"))
                     .with_help(format!("the sections are `{}`", known.join("`, `")));
-                self.found.push(error.suggesting(text, known.iter().copied()));
+                self.skip(error.suggesting(text, known.iter().copied()));
             }
         }
     }
 
     fn definitions(&mut self, kind: Kind, section: &'a Node, built_in: bool) {
         let Some(entries) = section.entries() else {
-            return self.found.push(expected("`{ \"Name\": .., .. }`", section));
+            return self.skip(section.expected("`{ \"Name\": .., .. }`"));
         };
         for (key, body) in entries {
             let name = key.as_str().map(|name| match kind {
@@ -139,19 +151,21 @@ impl<'a> Gatherer<'a> {
                 _ => name,
             });
             let Some(name) = name.filter(|name| !name.trim().is_empty()) else {
-                self.found.push(expected(&format!("the {}'s name in quotes", kind.noun()), key));
+                self.skip(key.expected(&format!("the {}'s name in quotes", kind.noun())));
                 continue;
             };
-            let written = Written { key: key.clone(), body: body.clone(), built_in };
             let of_kind = self.defined.entry(kind).or_default();
-            match of_kind.get(name) {
-                Some(first) if first.built_in == built_in => {
+            let origin = match of_kind.get(name) {
+                Some(first) if (first.origin == Origin::BuiltIn) == built_in => {
                     let what = format!("the {} `{name}`", kind.noun());
                     self.found.push(Diagnostic::duplicate(&what, &key.span, &first.key.span));
                     continue;
                 }
-                _ => of_kind.insert(name, written),
+                Some(_) => Origin::Replacement,
+                None if built_in => Origin::BuiltIn,
+                None => Origin::Own,
             };
+            of_kind.insert(name, Written { key: key.clone(), body: body.clone(), origin });
             // The attributes of a replaced built-in set keep their names, for the module's own content.
             if kind == Kind::AttributeSet {
                 self.definitions(Kind::Attribute, body, built_in);
@@ -160,22 +174,27 @@ impl<'a> Gatherer<'a> {
     }
 }
 
-fn declare_tags(catalog: &Catalog, found: &mut Vec<Diagnostic>) -> TagRegistry {
+fn declare_tags(catalog: &mut Catalog, found: &mut Vec<Diagnostic>) -> TagRegistry {
     let mut builder = TagRegistry::builder();
+    let mut unread = false;
     for tag in catalog.section("tags").flat_map(|(list, _)| list.items()) {
         match tag.as_str().map(|name| builder.declare(name)) {
             Some(Ok(())) => {}
             Some(Err(error)) => found.push(Diagnostic::error(&tag.span, error.to_string())),
-            None => found.push(expected("a tag in quotes", tag)),
+            None => {
+                unread = true;
+                found.push(tag.expected("a tag in quotes"));
+            }
         }
     }
+    catalog.incomplete |= unread;
     builder.build()
 }
 
 /// An old name stands for whatever its new name is: a tag, a definition, or both.
 fn redirect(catalog: &mut Catalog, found: &mut Vec<Diagnostic>) {
     let Catalog { names, sections, .. } = catalog;
-    let mut written: Vec<(&Node, &str, &str)> = Vec::new();
+    let mut written: Vec<([&Node; 2], &str, &str)> = Vec::new();
     let mut seen = HashMap::new();
     for (section, _) in sections.get("redirects").into_iter().flatten() {
         let pairs = section.pairs().unwrap_or_else(|| vec![(section, section)]);
@@ -188,10 +207,10 @@ fn redirect(catalog: &mut Catalog, found: &mut Vec<Diagnostic>) {
                             &old.span,
                             &first.span,
                         )),
-                        None => written.push((old, from, to)),
+                        None => written.push(([old, new], from, to)),
                     }
                 }
-                _ => found.push(expected("`{ \"Old\": \"New\" }`", old)),
+                _ => found.push(old.expected("`{ \"Old\": \"New\" }`")),
             }
         }
     }
@@ -219,15 +238,16 @@ fn redirect(catalog: &mut Catalog, found: &mut Vec<Diagnostic>) {
         }
     }
     found.extend(faults.into_iter().map(|(index, fault)| {
-        let (key, old, new) = written[index];
-        Diagnostic::error(
-            &key.span,
-            match fault {
-                gas_tags::TagError::StillInUse => {
-                    format!("`{old}` is still in use, so it cannot be redirected")
-                }
-                _ => format!("the redirect to `{new}` does not lead to any tag or definition"),
-            },
-        )
+        let ([key, value], old, new) = written[index];
+        match fault {
+            gas_tags::TagError::StillInUse => Diagnostic::error(
+                &key.span,
+                format!("`{old}` is still in use, so it cannot be redirected"),
+            ),
+            _ => Diagnostic::error(
+                &value.span,
+                format!("the redirect to `{new}` does not lead to any tag or definition"),
+            ),
+        }
     }));
 }

@@ -4,16 +4,17 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use gas_tags::Tag;
+use gas_tags::{Tag, TagRegistry};
 use serde::de::DeserializeOwned;
-use twox_hash::XxHash3_64;
 
-use super::catalog::{Catalog, Written};
-use super::{formulas, inherit::inherit};
+use super::catalog::{Catalog, Origin, Written};
+use super::digest::Digest;
+use super::formulas;
+use super::inherit::{Heir, inherit, sole_field};
 use crate::ability::{AbilityDef, Body, Relationship};
 use crate::formula::Expr;
 use crate::library::{BlockId, Kind, NameTable, Shared};
-use crate::read::{Fact, FactKind, Session, Workbench, blank};
+use crate::read::{FactKind, Facts, Session, Workbench, blank};
 use crate::script::Steps;
 use crate::text::{Diagnostic, Node, Value};
 use crate::{AttributeId, Entries, Key, Library, Registry};
@@ -26,21 +27,12 @@ pub(super) struct Definition {
     pub key: Node,
     /// With what it inherits, and its class's defaults.
     pub body: Node,
-    pub built_in: bool,
-    /// Whether it was read without a mistake.
+    pub origin: Origin,
+    /// Whether all of it was read. It may still have mistakes, such as unknown names.
     pub sound: bool,
-    pub facts: Vec<Fact>,
+    pub facts: Facts,
     pub steps: Vec<(Node, BlockId, usize, bool)>,
     pub captures: Vec<(Key, Expr)>,
-}
-
-impl Definition {
-    /// The facts from inside one part.
-    pub fn facts_in<'a>(&'a self, part: Option<&'a Node>) -> impl Iterator<Item = &'a Fact> {
-        self.facts
-            .iter()
-            .filter(move |fact| part.is_some_and(|part| part.span.contains(&fact.span)))
-    }
 }
 
 struct Compiler<'a> {
@@ -52,13 +44,16 @@ struct Compiler<'a> {
     hashes: BTreeMap<Kind, Vec<u64>>,
     /// Hashes of the sections that are not definitions.
     section_hashes: Vec<u64>,
+    digest: Digest,
+    /// Whether some definition has no compiled form, not even a blank one.
+    has_holes: bool,
 }
 
 pub(super) fn compile(
     catalog: Catalog,
     registry: Arc<Registry>,
     found: &mut Vec<Diagnostic>,
-) -> (Library, Vec<Definition>) {
+) -> Option<(Library, Vec<Definition>)> {
     let other_names: Vec<&str> =
         ["extends", "class"].into_iter().chain(registry.fields.iter().map(|it| it.name)).collect();
     let mut session = Session::new(&catalog.names, &registry);
@@ -77,6 +72,8 @@ pub(super) fn compile(
         fields: BTreeMap::new(),
         hashes: BTreeMap::new(),
         section_hashes: Vec::new(),
+        digest: Digest::default(),
+        has_holes: false,
     };
 
     compiler.each(Kind::Formula, |_, _| Some(()));
@@ -107,25 +104,42 @@ pub(super) fn compile(
     let relationships: Entries<Tag, Relationship> = compiler
         .section("tag_relationships", |session, node| session.read(node))
         .unwrap_or_default();
-    abilities.iter_mut().for_each(|ability| ability.relate(&relationships));
+    relate(&mut abilities, &relationships, &catalog.names.tags);
     let sections = registry
         .sections
         .iter()
         .filter_map(|it| Some((it.type_id, compiler.section(it.name, it.read)?)))
         .collect();
 
-    let Compiler { mut session, definitions, block_names, fields, hashes, section_hashes, .. } =
-        compiler;
+    let Compiler {
+        mut session,
+        definitions,
+        block_names,
+        fields,
+        hashes,
+        section_hashes,
+        mut digest,
+        has_holes,
+        ..
+    } = compiler;
     let Workbench { keys, blocks, .. } = session.workbench.take().unwrap_or_default().into_inner();
     let signatures = std::mem::take(&mut session.signatures).into_owned();
     found.extend(session.into_diagnostics());
+    if has_holes {
+        return None;
+    }
     let mut names = catalog.names;
     *names.table_mut(Kind::Key) = keys;
     *names.table_mut(Kind::Block) = block_names;
-    let tags = names.tags.iter().map(|(_, name)| hash(&name.to_lowercase()));
-    let types = names.table(Kind::Type).iter().map(hash);
-    let parts = hashes.values().flatten().chain(&section_hashes).copied().chain(tags).chain(types);
-    let fingerprint = XxHash3_64::oneshot(&parts.flat_map(u64::to_le_bytes).collect::<Vec<_>>());
+    for (_, name) in names.tags.iter() {
+        digest.text(&name.to_uppercase().to_lowercase());
+    }
+    // Equal fingerprints promise equal ids.
+    for name in Kind::ALL.iter().flat_map(|&kind| names.table(kind).iter()) {
+        digest.text(name);
+    }
+    let parts = hashes.values().flatten().chain(&section_hashes);
+    let fingerprint = parts.fold(&mut digest, |digest, &part| digest.number(part)).finish();
     let library = Library {
         names,
         registry,
@@ -148,16 +162,12 @@ pub(super) fn compile(
         hashes,
         fingerprint,
     };
-    (library, definitions)
-}
-
-fn hash(text: &str) -> u64 {
-    XxHash3_64::oneshot(text.as_bytes())
+    Some((library, definitions))
 }
 
 impl Compiler<'_> {
     fn plain<T: DeserializeOwned>(&mut self, kind: Kind) -> Vec<T> {
-        self.each(kind, |session, body| session.read(body))
+        self.each(kind, |session, body| read_named(session, body))
     }
 
     /// Compiles every definition of a kind. `read` may complete the body that it is given.
@@ -168,39 +178,45 @@ impl Compiler<'_> {
     ) -> Vec<T> {
         let written = self.catalog.definitions.get(&kind).map(Vec::as_slice).unwrap_or_default();
         let mut compiled = Vec::with_capacity(written.len());
-        for (id, (mut body, parent)) in
-            inherit(&self.session, kind, written).into_iter().enumerate()
-        {
-            let Written { key, built_in, .. } = &written[id];
-            let (name, faults) = (key.as_str().unwrap_or_default(), self.session.faults());
-            let mut added = String::new();
+        for (id, heir) in inherit(&self.session, kind, written).into_iter().enumerate() {
+            let (Heir { mut body, parent, cut_off }, Written { key, origin, .. }) =
+                (heir, &written[id]);
+            self.session.cut_off = cut_off;
+            let gaps = self.session.gaps();
+            let mut added = Vec::new();
             for field in self.session.registry.fields.iter().filter(|field| field.kind == kind) {
-                let Some(node) = body.field(field.name) else { continue };
+                let Some(node) = sole_field(&self.session, &body, field.name) else { continue };
                 self.fields.extend(
                     (field.read)(&self.session, node).map(|value| ((field.type_id, id), value)),
                 );
-                added += &format!("{}: {node}", field.name);
+                added.push((field.name, node.clone()));
                 body = body.without(field.name);
             }
             compiled.extend(read(&self.session, &mut body));
             parent.inspect(|&parent| {
                 self.session.note(key.span.clone(), FactKind::Names(kind, parent))
             });
-            // The name is hashed apart, so that a renamed definition still counts as unchanged.
-            self.hashes.entry(kind).or_default().push(hash(&format!("{body}{added}")));
-            self.section_hashes.push(hash(name));
-            let sound = self.session.faults() == faults;
-            self.close(
-                &format!("{} {name}", kind.noun()),
-                Definition {
-                    kind: Some(kind),
-                    id: id as u32,
-                    built_in: *built_in,
-                    sound,
-                    ..Definition::of(key, body)
-                },
-            );
+            let definition = Definition {
+                kind: Some(kind),
+                id: id as u32,
+                origin: *origin,
+                sound: !cut_off && self.session.gaps() == gaps,
+                ..self.close(&[kind.noun(), key.as_str().unwrap_or_default()], key, body)
+            };
+            // The name is left out, so that a renamed definition still counts as unchanged.
+            self.digest.node(&definition.body, &definition.facts);
+            for (name, node) in added {
+                self.digest.text(name).node(&node, &definition.facts);
+            }
+            self.hashes.entry(kind).or_default().push(self.digest.finish());
+            if kind == Kind::Formula {
+                // Its key names its arguments.
+                self.section_hashes.push(self.digest.node(key, &definition.facts).finish());
+            }
+            self.definitions.push(definition);
         }
+        self.session.cut_off = false;
+        self.has_holes |= compiled.len() < written.len();
         compiled
     }
 
@@ -217,35 +233,37 @@ impl Compiler<'_> {
             (Some(built_in), Some(own)) if own.is_struct() => own.over(&built_in),
             (built_in, own) => self.join(built_in.iter().chain(&own))?,
         };
+        let gaps = self.session.gaps();
         let value = read(&self.session, &body);
+        let sound = self.session.gaps() == gaps;
+        let section = Definition { sound, ..self.close(&[name], &body, body.clone()) };
+        let (digest, facts) = (&mut self.digest, &section.facts);
         let mut parts: Vec<u64> = match body.pairs() {
-            Some(pairs) => {
-                pairs.iter().map(|(key, value)| hash(&format!("{key}{value}"))).collect()
-            }
-            None => vec![hash(&body.to_string())],
+            Some(pairs) => pairs
+                .iter()
+                .map(|(key, it)| digest.node(key, facts).node(it, facts).finish())
+                .collect(),
+            None => vec![digest.node(&body, facts).finish()],
         };
         parts.sort_unstable();
         self.section_hashes.extend(parts);
-        self.close(name, Definition::of(&body, body.clone()));
+        self.definitions.push(section);
         value
     }
 
     fn join<'n>(&self, parts: impl Iterator<Item = &'n Node>) -> Option<Node> {
         let parts: Vec<&Node> = parts.collect();
         let first = *parts.first()?;
-        let alike = |part: &&&Node| {
-            std::mem::discriminant(&part.value) == std::mem::discriminant(&first.value)
-        };
+        let shape = |part: &Node| (part.entries().is_some(), part.is_struct());
+        let alike = |part: &&&Node| shape(part) == shape(first);
         for odd in parts.iter().filter(|part| !alike(part)) {
-            let message = format!("expected {}, found {}", first.describe(), odd.describe());
-            self.session.report(
-                Diagnostic::error(&odd.span, message)
-                    .with_related(&first.span, "as in this part of the section"),
-            );
+            let error = odd.expected(&first.describe());
+            self.session.report(error.with_related(&first.span, "as in this part of the section"));
         }
+        let only = parts.len() == 1;
         let parts = parts.iter().filter(alike);
         let value = match &first.value {
-            Value::List(_) => Value::List(parts.flat_map(|it| it.items()).cloned().collect()),
+            _ if only => return Some(first.clone()),
             Value::Map(_) => {
                 Value::Map(parts.flat_map(|it| it.entries().unwrap_or_default()).cloned().collect())
             }
@@ -254,39 +272,60 @@ impl Compiler<'_> {
                     first.with_fields(None, parts.flat_map(|it| it.fields()).cloned().collect()),
                 );
             }
-            other => other.clone(),
+            _ => Value::List(parts.flat_map(|it| it.items()).cloned().collect()),
         };
         Some(Node { span: first.span.clone(), value })
     }
 
-    /// Files away what the session has gathered since the last definition.
-    fn close(&mut self, label: &str, mut definition: Definition) {
-        let Some(workbench) = &self.session.workbench else { return };
-        let workbench = &mut *workbench.borrow_mut();
-        for ordinal in 0..workbench.blocks.len() as u32 - self.block_names.len() {
-            self.block_names.intern(&format!("{label} #{ordinal}"));
+    /// Takes what the session has gathered since the last definition.
+    fn close(&mut self, label: &[&str], key: &Node, body: Node) -> Definition {
+        let (mut steps, mut captures) = Default::default();
+        if let Some(workbench) = &self.session.workbench {
+            let workbench = &mut *workbench.borrow_mut();
+            for ordinal in 0..workbench.blocks.len() as u32 - self.block_names.len() {
+                self.block_names.intern(&format!("{} #{ordinal}", label.join(" ")));
+            }
+            steps = std::mem::take(&mut workbench.steps);
+            captures = std::mem::take(&mut workbench.captures);
         }
-        definition.facts = self.session.take_facts();
-        definition.steps = std::mem::take(&mut workbench.steps);
-        definition.captures = std::mem::take(&mut workbench.captures);
-        self.definitions.push(definition);
-    }
-}
-
-impl Definition {
-    fn of(key: &Node, body: Node) -> Self {
-        let (facts, steps, captures) = Default::default();
-        Self {
+        let (key, facts) = (key.clone(), Facts::new(self.session.take_facts()));
+        Definition {
             kind: None,
             id: 0,
-            key: key.clone(),
+            key,
             body,
-            built_in: false,
+            origin: Origin::Own,
             sound: true,
             facts,
             steps,
             captures,
         }
+    }
+}
+
+/// Definitions name their fields, as `extends` and the later checks go by those names.
+fn read_named<T: DeserializeOwned>(session: &Session<'_>, body: &Node) -> Option<T> {
+    if body.positional().is_empty() {
+        return session.read(body);
+    }
+    session.report_gap(Diagnostic::error(
+        &body.span,
+        "a definition names its fields, as in `(field: value)`",
+    ));
+    blank()
+}
+
+/// Gives each ability the rows of `tag_relationships` that match its tags.
+fn relate(abilities: &mut [AbilityDef], table: &[(Tag, Relationship)], tags: &TagRegistry) {
+    let mut rows: BTreeMap<Tag, Vec<&Relationship>> = BTreeMap::new();
+    table.iter().for_each(|(tag, row)| rows.entry(*tag).or_default().push(row));
+    for ability in abilities.iter_mut().filter(|_| !rows.is_empty()) {
+        let matched: Vec<Tag> = ability.tags.iter().flat_map(|tag| tags.lineage(tag)).collect();
+        matched
+            .iter()
+            .filter_map(|tag| rows.get(tag))
+            .flatten()
+            .for_each(|row| ability.relate(row));
     }
 }
 
@@ -308,13 +347,8 @@ fn ability(
     if let Some(defaults) = class.and_then(|class| defaults[class].as_ref()) {
         *body = body.over(defaults);
     }
-    let mut ability: AbilityDef = session.read(&body.without("class")).or_else(blank)?;
-    let Some(written) = body.field("class") else { return Some(ability) };
-    if let Some((_, again)) =
-        body.fields().iter().filter(|(name, _)| name.as_str() == "class").nth(1)
-    {
-        session.report(Diagnostic::duplicate("`class`", &again.span, &written.span));
-    }
+    let mut ability: AbilityDef = read_named(session, &body.without("class"))?;
+    let Some(written) = sole_field(session, body, "class") else { return Some(ability) };
     match (class, written.name_token()) {
         (Some(class), _) => {
             ability.class =
@@ -331,13 +365,10 @@ fn ability(
                 Some(name) => {
                     Diagnostic::error(&name.0, format!("unknown class `{}`", name.as_str()))
                 }
-                None => Diagnostic::error(
-                    &written.span,
-                    format!("expected a class, found {}", written.describe()),
-                ),
+                None => written.expected("a class"),
             };
             let error = error.with_help(format!("the classes are `{}`", known.join("`, `")));
-            session.report(error.suggesting(written.name().unwrap_or_default(), known));
+            session.report_gap(error.suggesting(written.name().unwrap_or_default(), known));
         }
     }
     Some(ability)

@@ -4,10 +4,9 @@ use super::catalog::Written;
 use super::order::{dependencies_first, describe_cycle};
 use crate::formula::{Expr, Parser, is_word};
 use crate::library::Kind;
+use crate::limits::FORMULA_ARGUMENTS;
 use crate::read::{FactKind, Session, Signature};
 use crate::text::Diagnostic;
-
-const MOST_ARGUMENTS: usize = 16;
 
 pub(super) fn compile(session: &mut Session<'_>, written: &[Written]) -> Vec<Expr> {
     let arguments: Vec<Vec<String>> =
@@ -34,7 +33,8 @@ pub(super) fn compile(session: &mut Session<'_>, written: &[Written]) -> Vec<Exp
         };
         parse(session, index).1.into_iter().filter_map(|fact| called(fact.kind)).collect()
     };
-    let order = dependencies_first(&(0..written.len()).map(callees).collect::<Vec<_>>());
+    let calls: Vec<Vec<usize>> = (0..written.len()).map(callees).collect();
+    let order = dependencies_first(&calls);
     for cycle in &order.cycles {
         let names = describe_cycle(cycle, |index| {
             session.names.table(Kind::Formula).name(index as u32).unwrap_or_default()
@@ -45,14 +45,24 @@ pub(super) fn compile(session: &mut Session<'_>, written: &[Written]) -> Vec<Exp
         ));
     }
 
-    let mut bodies = vec![Expr::Number(0.0); written.len()];
+    let mut bodies = vec![Expr::UNREAD; written.len()];
+    let mut done = vec![false; written.len()];
     for index in order.sorted {
+        // Leaving out the call that closes a cycle keeps every walk over the bodies finite.
+        let closes_cycle = calls[index].iter().any(|&callee| !done[callee]);
+        done[index] = true;
         let (Some(body), facts) = parse(session, index) else { continue };
+        if closes_cycle {
+            continue;
+        }
         let signature = &mut session.signatures.to_mut()[index];
         (signature.depth, signature.size) = (body.depth, body.size);
-        for fact in facts {
+        if let Expr::Number(value) = body.expr {
+            signature.constant = Some(value);
+        }
+        for fact in facts.iter().filter(|fact| fact.kind != FactKind::Tag) {
             if !signature.facts.contains(&fact.kind) {
-                signature.facts.push(fact.kind);
+                signature.facts.push(fact.kind.clone());
             }
         }
         bodies[index] = body.expr;
@@ -78,17 +88,19 @@ fn argument_names(session: &Session<'_>, formula: &Written) -> Vec<String> {
         Parser::own_functions().chain(session.registry.functions.iter().map(|it| it.name));
     let fault = if list.is_none() || !is_name(name) || !names.iter().all(|it| is_name(it)) {
         "expected a formula's name and arguments, as in \"mitigate(x, armour)\"".to_owned()
-    } else if names.len() > MOST_ARGUMENTS {
-        format!("a formula takes at most {MOST_ARGUMENTS} arguments")
+    } else if names.len() > FORMULA_ARGUMENTS {
+        format!("a formula takes at most {FORMULA_ARGUMENTS} arguments")
     } else if let Some((_, twice)) =
         names.iter().enumerate().find(|&(at, it)| names[..at].contains(it))
     {
         format!("the argument `{twice}` is named twice")
     } else if functions.any(|it| it == name) {
         format!("`{name}` is already a function")
+    } else if Parser::own_words().any(|it| it == name) {
+        format!("`{name}` already has a meaning in formulas")
     } else {
         return names.into_iter().map(str::to_owned).collect();
     };
     session.report(Diagnostic::error(&formula.key.span, fault));
-    names.into_iter().take(MOST_ARGUMENTS).map(str::to_owned).collect()
+    names.into_iter().take(FORMULA_ARGUMENTS).map(str::to_owned).collect()
 }

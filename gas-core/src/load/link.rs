@@ -41,15 +41,15 @@ pub(super) fn link(library: &mut Library, definitions: &[Definition], found: &mu
     }
 }
 
-fn sorted<T: Ord>(items: impl Iterator<Item = T>) -> Vec<T> {
+pub(super) fn sorted<T: Ord>(items: impl Iterator<Item = T>) -> Vec<T> {
     let mut items: Vec<T> = items.collect();
     items.sort_unstable();
     items.dedup();
     items
 }
 
-fn attributes_read<'a>(facts: impl Iterator<Item = &'a Fact>) -> Vec<usize> {
-    sorted(facts.filter_map(|fact| match fact.kind {
+fn attributes_read<'a>(facts: impl IntoIterator<Item = &'a Fact>) -> Vec<usize> {
+    sorted(facts.into_iter().filter_map(|fact| match fact.kind {
         FactKind::Attribute { attribute, .. } => Some(attribute.into()),
         _ => None,
     }))
@@ -62,12 +62,20 @@ fn uses<'a>(facts: impl IntoIterator<Item = &'a Fact>) -> Uses {
         .collect()
 }
 
-/// Ranks attributes so that each comes after those that it reads, and returns who reads whom.
+/// The attributes that one reads.
+struct Needs {
+    /// For its base, which an archetype can replace.
+    at_first: Vec<usize>,
+    /// For its bounds or its derived value.
+    always: Vec<usize>,
+}
+
+/// Ranks attributes so that each comes after those that it reads.
 fn attributes(
     library: &mut Library,
     definitions: &[&Definition],
     found: &mut Vec<Diagnostic>,
-) -> Vec<Vec<usize>> {
+) -> Vec<Needs> {
     let needs: Vec<_> = definitions.iter().map(|it| attributes_read(it.facts.iter())).collect();
     let order = dependencies_first(&needs);
     for cycle in &order.cycles {
@@ -90,15 +98,21 @@ fn attributes(
         let ranks =
             needs[index].iter().filter_map(|&needed| attributes.get(needed)).map(|it| it.rank + 1);
         attributes[index].rank = ranks.max().unwrap_or_default();
-        let followed = ["min", "max", "derived"].map(|field| definitions[index].body.field(field));
-        for read in
-            attributes_read(followed.into_iter().flat_map(|part| definitions[index].facts_in(part)))
-        {
+    }
+    let split = |(index, definition): (usize, &&Definition)| {
+        let followed = ["min", "max", "derived"].map(|field| definition.body.field(field));
+        let always =
+            attributes_read(followed.into_iter().flat_map(|it| definition.facts.within(it)));
+        for &read in &always {
             if let Some(read) = attributes.get_mut(read) {
                 read.dependents.push(AttributeId(index as u32));
             }
         }
-    }
+        Needs { at_first: needs[index].clone(), always }
+    };
+    let needs = definitions.iter().enumerate().map(split).collect();
+    let ranks: Vec<u32> = attributes.iter().map(|it| it.rank).collect();
+    attributes.iter_mut().for_each(|it| it.dependents.sort_by_key(|&id| ranks[usize::from(id)]));
     needs
 }
 
@@ -106,7 +120,7 @@ fn attributes(
 fn archetype(
     library: &mut Library,
     definition: &Definition,
-    needs: &[Vec<usize>],
+    needs: &[Needs],
     found: &mut Vec<Diagnostic>,
 ) {
     let archetype = &library.archetypes[ArchetypeId(definition.id)];
@@ -115,18 +129,24 @@ fn archetype(
         .iter()
         .filter_map(|&set| library.ability_sets.get(set))
         .chain([&archetype.kit]);
+    let sets_known = definition.sound
+        && archetype.ability_sets.iter().all(|&set| library.ability_sets.get(set).is_some())
+        && kits
+            .clone()
+            .flat_map(|kit| &kit.attribute_sets)
+            .all(|&set| library.attribute_sets.get(set).is_some());
     let sets =
         kits.flat_map(|kit| &kit.attribute_sets).filter_map(|&set| library.attribute_sets.get(set));
     let own: Vec<AttributeId> = sorted(sets.flatten().copied());
     let position = |attribute: usize| own.binary_search(&AttributeId(attribute as u32)).ok();
     let mut local: Vec<Vec<usize>> = own
         .iter()
-        .map(|&it| needs[usize::from(it)].iter().copied().filter_map(position).collect())
+        .map(|&it| needs[usize::from(it)].at_first.iter().copied().filter_map(position).collect())
         .collect();
 
     let written = definition.body.field("attributes").and_then(|it| it.pairs()).unwrap_or_default();
     let mut reads_others = false;
-    for ((attribute, start), (key, value)) in archetype.attributes.iter().zip(written) {
+    for ((attribute, _), (key, value)) in archetype.attributes.iter().zip(written) {
         let Some(rules) = library.attributes.get(*attribute) else { continue };
         let name = library.name(*attribute);
         match position((*attribute).into()) {
@@ -136,15 +156,13 @@ fn archetype(
                     format!("`{name}` is derived or meta, so it has no starting value to set"),
                 ));
             }
-            Some(at) if start.as_constant().is_none() => {
-                reads_others = true;
-                local[at].extend(
-                    attributes_read(definition.facts_in(Some(value)))
-                        .into_iter()
-                        .filter_map(position),
-                );
+            Some(at) => {
+                let read = attributes_read(definition.facts.within(Some(value)));
+                reads_others |= !read.is_empty();
+                let always = needs[usize::from(*attribute)].always.iter().copied();
+                local[at] = always.chain(read).filter_map(position).collect();
             }
-            None if definition.sound => found.push(
+            None if sets_known => found.push(
                 Diagnostic::error(&key.span, format!("this archetype has no attribute `{name}`"))
                     .with_help("add the set that defines it to `attribute_sets`"),
             ),
@@ -177,7 +195,7 @@ fn effect(library: &mut Library, definition: &Definition) {
     let Library { effects, attributes, .. } = library;
     let effect = &mut effects[id];
     effect.snapshots = snapshots;
-    effect.uses = uses(&definition.facts);
+    effect.uses = uses(definition.facts.iter());
     effect.params = sorted(definition.facts.iter().filter_map(|fact| match fact.kind {
         FactKind::Param(key) => Some(key),
         _ => None,
@@ -193,9 +211,9 @@ fn ability(library: &mut Library, definition: &Definition) {
     let ability = &mut abilities[AbilityId(definition.id)];
     ability.resources = resources;
     ability.snapshots = definition.captures.clone();
-    ability.rolls_dice = uses(definition.facts_in(definition.body.field("activate_if")))
+    ability.rolls_dice = uses(definition.facts.within(definition.body.field("activate_if")))
         .contains(Uses::RANDOM)
-        || uses(definition.facts_in(definition.body.field("target_if"))).contains(Uses::RANDOM);
+        || uses(definition.facts.within(definition.body.field("target_if"))).contains(Uses::RANDOM);
     ability.has_commit_step = definition
         .steps
         .iter()

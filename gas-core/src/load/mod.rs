@@ -3,18 +3,20 @@
 mod catalog;
 mod check;
 mod compile;
+mod digest;
 mod formulas;
 mod inherit;
 mod link;
 mod lint;
 mod order;
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use check::Check;
 
-use crate::text::{Diagnostic, Diagnostics, Node, Severity, Source, ron_files};
+use crate::text::{Diagnostic, Diagnostics, Node, Severity, Source, Span, ron_files};
 use crate::{Library, Module, Registry, limits};
 
 /// Gathers modules and content, and compiles them into a [`Library`].
@@ -105,49 +107,57 @@ impl Loader {
 
     fn compile(&self, users: Option<&[Node]>) -> Checked {
         let (registry, mut found) = Registry::of(&self.modules);
-        let mut keep =
-            |parsed: Result<Node, Diagnostic>| parsed.map_err(|error| found.push(error)).ok();
         let built_in: Vec<Node> =
-            registry.content.iter().filter_map(|source| keep(source.parse())).collect();
-        let files: Vec<Node> = self.parse_inputs().into_iter().filter_map(keep).collect();
+            registry.content.iter().filter_map(|it| it.parse_reporting(&mut found)).collect();
+        let files = self.parse_inputs(&mut found);
         // A file that cannot be parsed hides its definitions, so what is unknown then may be no mistake.
-        let incomplete = !found.is_empty();
+        let incomplete = files.iter().any(Option::is_none);
+        let files: Vec<Node> = files.into_iter().flatten().collect();
 
-        let mut later = Vec::new();
-        let library = catalog::gather(&registry, &built_in, &files, &mut later).map(|catalog| {
-            let (mut library, definitions) =
-                compile::compile(catalog, Arc::new(registry), &mut later);
+        let catalog = catalog::gather(&registry, &built_in, &files, &mut found);
+        let incomplete = incomplete || catalog.as_ref().is_some_and(|it| it.incomplete);
+        let compiled = catalog.and_then(|it| compile::compile(it, Arc::new(registry), &mut found));
+        let library = compiled.map(|(mut library, definitions)| {
+            let mut later = Vec::new();
             link::link(&mut library, &definitions, &mut later);
-            check::check(&library, &definitions, &mut later);
+            check::check(&library, &definitions, found.is_empty(), &mut later);
+            // A value that could not be read has a stand-in, which is not the author's to fix.
+            let unread: HashSet<_> = found.iter().map(|it| it.span().map(Span::identity)).collect();
+            found.extend(
+                later.into_iter().filter(|it| !unread.contains(&it.span().map(Span::identity))),
+            );
             if let Some(users) = users
-                && !incomplete
-                && later.iter().all(|it| it.severity() == Severity::Warning)
+                && found.iter().all(|it| it.severity() == Severity::Warning)
             {
-                lint::lint(&library, &definitions, users, &mut later);
+                lint::lint(&library, &definitions, users, &mut found);
             }
             library
         });
-        found.extend(later.into_iter().filter(|it| !(incomplete && it.is_unknown_name())));
+        found.retain(|it| !(incomplete && it.is_unknown_name()));
         let diagnostics = capped(found);
         let sound = diagnostics.errors().next().is_none();
         Checked { library: library.filter(|_| sound).map(Arc::new), diagnostics }
     }
 
-    fn parse_inputs(&self) -> Vec<Result<Node, Diagnostic>> {
+    /// `None` stands for each input that could not be parsed.
+    fn parse_inputs(&self, found: &mut Vec<Diagnostic>) -> Vec<Option<Node>> {
+        let mut parse = |source: Result<Source, Diagnostic>| {
+            source.map_err(|error| found.push(error)).ok()?.parse_reporting(found)
+        };
         let mut parsed = Vec::new();
-        let mut seen = std::collections::HashSet::new();
+        let mut seen = HashSet::new();
         for input in &self.inputs {
             match input {
-                Input::Node(node) => parsed.push(Ok(node.clone())),
-                Input::Source(source) => parsed.push(source.parse()),
+                Input::Node(node) => parsed.push(Some(node.clone())),
+                Input::Source(source) => parsed.push(parse(Ok(source.clone()))),
                 Input::Path(path) => match content_files(path) {
-                    Err(error) => parsed.push(Err(error)),
+                    Err(error) => parsed.push(parse(Err(error))),
                     Ok(files) => {
                         // Folders that overlap give each file once.
                         let fresh = files.into_iter().filter(|file| {
                             seen.insert(file.canonicalize().unwrap_or(file.clone()))
                         });
-                        parsed.extend(fresh.map(|file| Source::read(file)?.parse()));
+                        parsed.extend(fresh.map(|file| parse(Source::read(file))));
                     }
                 },
             }

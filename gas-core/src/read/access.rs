@@ -9,7 +9,7 @@ use serde::de::{
 
 use super::Session;
 use super::deserializer::{Failure, NodeDeserializer};
-use crate::text::{Arguments, Diagnostic, Name, Node, Value};
+use crate::text::{Arguments, Diagnostic, Name, Node, Value, closest};
 
 fn read<'a, S: DeserializeSeed<'a>>(
     seed: S,
@@ -80,8 +80,11 @@ impl<'a> Fields<'a> {
                 Self::check(from.session, written, known)
             }
             Value::Call(_, Arguments::Positional(written)) if written.len() > known.len() => {
-                let message =
-                    format!("expected at most {} values, found {}", known.len(), written.len());
+                let message = format!(
+                    "found {} values, but this takes only {}",
+                    written.len(),
+                    if known.is_empty() { "its name".into() } else { listed(known) }
+                );
                 return Err(from.fail(message));
             }
             Value::Call(_, Arguments::Positional(written)) => {
@@ -93,37 +96,45 @@ impl<'a> Fields<'a> {
         Ok(Self::new(from.session, fields))
     }
 
+    /// The written fields in the order of `known`, so that ids never depend on the order in a file.
     fn check(
         session: &Session<'_>,
         written: &'a [(Name, Node)],
         known: &[&'a str],
     ) -> Vec<(&'a str, &'a Node)> {
-        let mut accepted: Vec<&(Name, Node)> = Vec::with_capacity(written.len());
+        let mut accepted: Vec<(usize, &(Name, Node))> = Vec::with_capacity(written.len());
+        let position = |name: &str| known.iter().position(|&it| it == name);
+        let mut unknown = Vec::new();
         for field @ (name, _) in written {
-            let text = name.as_str();
-            if !known.contains(&text) {
-                session.report_once(&name.0, || {
-                    Diagnostic::error(&name.0, format!("unknown field `{text}`"))
-                        .with_help(format!("the fields are {}", listed(known)))
-                        .suggesting(text, known.iter().chain(session.other_names).copied())
-                });
-            } else if let Some((first, _)) =
-                accepted.iter().find(|(earlier, _)| earlier.as_str() == text)
-            {
-                session.report_once(&name.0, || {
-                    Diagnostic::error(&name.0, format!("`{text}` is given twice"))
-                        .with_related(&first.0, "first given here")
-                });
-            } else {
-                accepted.push(field);
+            match position(name.as_str()).map(|at| (at, accepted.iter().find(|it| it.0 == at))) {
+                None => unknown.push(field),
+                Some((at, None)) => accepted.push((at, field)),
+                Some((_, Some((_, (first, _))))) => {
+                    session.report(Diagnostic::repeated(name.as_str(), &name.0, &first.0));
+                }
             }
         }
-        accepted.into_iter().map(|(name, value)| (name.as_str(), value)).collect()
+        for field @ (name, _) in unknown {
+            let (text, all) = (name.as_str(), known.iter().chain(session.other_names).copied());
+            let meant = closest(text, all);
+            let help = match meant {
+                Some(meant) => format!("did you mean `{meant}`?"),
+                None if known.is_empty() => "this takes no fields".to_owned(),
+                None => format!("the fields are {}", listed(known)),
+            };
+            let error = Diagnostic::error(&name.0, format!("unknown field `{text}`"));
+            session.report_gap(error.with_help(help));
+            // Reading it as what was meant finds the mistakes inside, and it is not missed as well.
+            let free = meant.and_then(position).filter(|&at| accepted.iter().all(|it| it.0 != at));
+            accepted.extend(free.map(|at| (at, field)));
+        }
+        accepted.sort_unstable_by_key(|it| it.0);
+        accepted.into_iter().map(|(at, (_, value))| (known[at], value)).collect()
     }
 }
 
 fn listed(names: &[&str]) -> String {
-    if names.is_empty() { "none".to_owned() } else { format!("`{}`", names.join("`, `")) }
+    format!("`{}`", names.join("`, `"))
 }
 
 impl<'a> MapAccess<'a> for Fields<'a> {
@@ -161,10 +172,8 @@ impl<'a> Pairs<'a> {
         for (key, _) in from.node.entries().filter(|entries| entries.len() > 1).unwrap_or_default()
         {
             if let Some(first) = seen.insert(key.as_str().unwrap_or(key.span.text()), key) {
-                from.session.report_once(&key.span, || {
-                    Diagnostic::error(&key.span, format!("{key} is given twice"))
-                        .with_related(&first.span, "first given here")
-                });
+                let name = key.as_str().unwrap_or(key.span.text());
+                from.session.report(Diagnostic::repeated(name, &key.span, &first.span));
             }
         }
         Ok(Self { session: from.session, rest: pairs.into_iter(), value: None })
@@ -200,32 +209,27 @@ impl<'a> Variant<'a> {
         variants: &'static [&'static str],
     ) -> Result<Self, Failure> {
         let registry = from.session.registry;
+        let written = from.node.name_token();
+        if let Some(name) = written.map(Name::as_str).filter(|name| variants.contains(name)) {
+            return Ok(Self { name, payload: NodeDeserializer { past_name: true, ..from } });
+        }
         // Commands and steps that modules register are spelled like the built-in ones.
         let (noun, registered) = match of {
             "Command" => ("command", registry.command_names().collect()),
             "Step" => ("step", registry.steps.iter().map(|step| step.name).collect()),
             _ => ("choice", Vec::new()),
         };
-        let written = from.node.name_token();
-        match written.map(Name::as_str) {
-            Some(name) if variants.contains(&name) => {
-                return Ok(Self { name, payload: NodeDeserializer { past_name: true, ..from } });
-            }
-            Some(name) if of == "Command" && registered.contains(&name) => {
-                return Ok(Self { name: "Module", payload: from });
-            }
-            _ => {}
+        if of == "Command" && written.is_some_and(|name| registered.contains(&name.as_str())) {
+            return Ok(Self { name: "Module", payload: from });
         }
         let own = variants.iter().copied().filter(|&name| (of, name) != ("Command", "Module"));
         let known: Vec<&str> = own.chain(registered).collect();
         let Some(written) = written else {
-            let Failure { place, diagnostic } =
-                from.expected(&format!("one of {}", listed(&known)));
             let unquoted = from.node.as_str().filter(|text| known.contains(text));
             let help = unquoted.map(|name| format!("write `{name}` without quotes"));
-            return Err(Failure {
-                place,
-                diagnostic: help.into_iter().fold(diagnostic, Diagnostic::with_help),
+            return Err(match noun {
+                "choice" => from.expected(&format!("one of {}", listed(&known))).with_help(help),
+                _ => from.expected(&format!("a {noun}")).with_help(help),
             });
         };
         let error = Diagnostic::error(&written.0, format!("unknown {noun} `{}`", written.as_str()))

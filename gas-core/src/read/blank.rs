@@ -76,7 +76,8 @@ impl<'de> Deserializer<'de> for Blank {
         match Marker::of(name) {
             Some(Marker::Id(_)) => visit_id(UNKNOWN, visitor),
             Some(Marker::Tag) => visit_tag(gas_tags::Tag::UNDECLARED, visitor),
-            Some(Marker::Formula(_)) => hand_over(&Expr::Number(1.0), visitor),
+            Some(Marker::Formula(_)) => hand_over(&Expr::UNREAD, visitor),
+            Some(Marker::Lasts) => hand_over(&(true, None::<Expr>), visitor),
             Some(Marker::Steps) => hand_over(&None::<BlockId>, visitor),
             _ => visitor.visit_newtype_struct(self.inside()?),
         }

@@ -13,17 +13,26 @@ pub(crate) struct Failure {
     /// The innermost value that could not be read, once that is known.
     pub place: Option<Span>,
     pub diagnostic: Diagnostic,
+    /// Whether the mistake is a field that was left out.
+    pub omission: bool,
 }
 
 impl Failure {
     pub fn new(node: &Node, diagnostic: Diagnostic) -> Self {
-        Self { place: Some(node.span.clone()), diagnostic }
+        Self { place: Some(node.span.clone()), diagnostic, omission: false }
+    }
+
+    pub fn with_help(self, help: Option<impl Into<String>>) -> Self {
+        Self { diagnostic: self.diagnostic.with_any_help(help), ..self }
     }
 
     pub fn at(self, node: &Node) -> Self {
         match self.place {
             Some(_) => self,
-            None => Self::new(node, Diagnostic::error(&node.span, self.diagnostic.message())),
+            None => Self {
+                omission: self.omission,
+                ..Self::new(node, Diagnostic::error(&node.span, self.diagnostic.message()))
+            },
         }
     }
 }
@@ -38,11 +47,27 @@ impl std::error::Error for Failure {}
 
 impl de::Error for Failure {
     fn custom<T: fmt::Display>(message: T) -> Self {
-        Self { place: None, diagnostic: Diagnostic::unplaced(message.to_string()) }
+        Self { place: None, diagnostic: Diagnostic::unplaced(message.to_string()), omission: false }
     }
 
     fn invalid_value(found: de::Unexpected<'_>, wanted: &dyn de::Expected) -> Self {
-        Self::custom(format!("{found} is out of range for {wanted}"))
+        let wanted = wanted.to_string();
+        let bits = wanted
+            .get(1..)
+            .and_then(|bits| bits.parse::<u32>().ok())
+            .filter(|&it| (8..=64).contains(&it));
+        let (least, most): (i128, i128) = match (wanted.chars().next(), bits) {
+            (Some('u'), Some(bits)) => (0, (1 << bits) - 1),
+            (Some('i'), Some(bits)) => (-(1 << (bits - 1)), (1 << (bits - 1)) - 1),
+            _ => return Self::custom(format!("{found} is out of range: expected {wanted}")),
+        };
+        Self::custom(format!(
+            "this is out of range: expected a whole number from {least} to {most}"
+        ))
+    }
+
+    fn missing_field(field: &'static str) -> Self {
+        Self { omission: true, ..Self::custom(format!("the field `{field}` is missing")) }
     }
 }
 
@@ -64,8 +89,7 @@ impl<'a> NodeDeserializer<'a> {
     }
 
     pub(super) fn expected(self, wanted: &str) -> Failure {
-        let message = format!("expected {wanted}, found {}", self.node.describe());
-        Failure::new(self.node, Diagnostic::error(&self.node.span, message))
+        Failure::new(self.node, self.node.expected(wanted))
     }
 
     pub(super) fn fail(self, message: impl Into<String>) -> Failure {
@@ -82,9 +106,8 @@ impl<'a> NodeDeserializer<'a> {
 
     pub(super) fn text(self, wanted: &str) -> Result<&'a str, Failure> {
         self.node.as_str().ok_or_else(|| {
-            let Failure { place, diagnostic } = self.expected(wanted);
-            let help = self.node.name().map(|name| format!("names go in quotes: \"{name}\""));
-            Failure { place, diagnostic: help.into_iter().fold(diagnostic, Diagnostic::with_help) }
+            self.expected(wanted)
+                .with_help(self.node.name().map(|name| format!("names go in quotes: \"{name}\"")))
         })
     }
 
@@ -93,14 +116,15 @@ impl<'a> NodeDeserializer<'a> {
             return self.formula_value();
         }
         let text = self.node.span.text();
-        let parsed = text
-            .parse()
-            .or_else(|_| ron::from_str(text))
-            .or_else(|_| ron::from_str::<i64>(text).map(|it| it as f64));
-        match parsed {
-            Ok(number) if f64::is_finite(number) => Ok(number),
-            Ok(_) => Err(self.fail(format!("`{text}` is not a finite number"))),
-            Err(_) => Err(self.expected("a number")),
+        match self.node.as_number() {
+            Some(number) if number.is_finite() => Ok(number),
+            Some(_) => Err(self.fail(format!("`{text}` is not a finite number"))),
+            None => {
+                let formula = matches!(self.node.value, Value::Call(Some(_), _));
+                Err(self
+                    .expected("a number")
+                    .with_help(formula.then_some("a formula goes in quotes")))
+            }
         }
     }
 
@@ -173,7 +197,11 @@ impl<'a> Deserializer<'a> for NodeDeserializer<'a> {
         };
         fn [deserialize_i8 deserialize_i16 deserialize_i32 deserialize_i64 deserialize_i128
             deserialize_u8 deserialize_u16 deserialize_u32 deserialize_u64 deserialize_u128]() |this, visitor| this.integer(visitor);
-        fn [deserialize_f32 deserialize_f64]() |this, visitor| visitor.visit_f64(this.number()?);
+        fn [deserialize_f64]() |this, visitor| visitor.visit_f64(this.number()?);
+        fn [deserialize_f32]() |this, visitor| match this.number()? {
+            number if (number as f32).is_finite() => visitor.visit_f64(number),
+            _ => Err(this.fail("this number is out of range")),
+        };
         fn [deserialize_char]() |this, visitor| match ron::from_str(this.node.span.text()) {
             Ok(character) => visitor.visit_char(character),
             Err(_) => Err(this.expected("a character")),

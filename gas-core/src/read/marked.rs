@@ -5,16 +5,16 @@ use std::marker::PhantomData;
 
 use gas_tags::Tag;
 use serde::de::value::SeqDeserializer;
-use serde::de::{DeserializeOwned, Deserializer, Error, IntoDeserializer, Visitor};
+use serde::de::{DeserializeOwned, Deserializer, Error, IgnoredAny, IntoDeserializer, Visitor};
 use serde::{Deserialize, Serialize};
 
 use super::deserializer::{Failure, NodeDeserializer};
-use super::{FactKind, Session, UNKNOWN};
-use crate::formula::{Bindings, Env, Expr, Flavour, Parser, Uses};
+use super::{Session, UNKNOWN};
+use crate::formula::{Bindings, Env, Expr, Flavour, Parser};
 use crate::library::{BlockId, Kind, TypeSlot};
 use crate::module::Packed;
 use crate::script::Step;
-use crate::text::{Diagnostic, Node};
+use crate::text::Node;
 use crate::{ActorId, Duration, Time};
 
 #[derive(Clone, Copy)]
@@ -115,23 +115,24 @@ impl<'a> NodeDeserializer<'a> {
             Marker::Duration => {
                 visitor.visit_newtype_struct(self.duration()?.units().into_deserializer())
             }
-            Marker::Formula(flavour) => hand_over(&self.formula(flavour)?, visitor),
+            Marker::Formula(flavour) => hand_over(&self.formula(flavour), visitor),
             Marker::Lasts => match node.name() {
                 Some("Infinite" | "Instant") => {
                     hand_over(&(node.name() == Some("Infinite"), None::<Expr>), visitor)
                 }
                 Some(word) if !word.eq_ignore_ascii_case("nan") => {
-                    let Failure { place, diagnostic } =
-                        self.expected("seconds, a formula or `Infinite`");
-                    Err(Failure {
-                        place,
-                        diagnostic: diagnostic.suggesting(word, ["Infinite", "Instant"]),
-                    })
+                    let error = node.expected("seconds, a formula or `Infinite`");
+                    Err(Failure::new(node, error.suggesting(word, ["Infinite", "Instant"])))
                 }
-                _ => hand_over(&(false, Some(self.formula(Flavour::Seconds)?)), visitor),
+                _ => hand_over(&(false, Some(self.formula(Flavour::Seconds))), visitor),
             },
             Marker::Steps => hand_over(&self.steps()?, visitor),
-            Marker::Opaque => visitor.visit_newtype_struct(node.to_string().into_deserializer()),
+            Marker::Opaque => {
+                let text = node.to_string();
+                ron::from_str::<IgnoredAny>(&text)
+                    .map_err(|error| self.fail(format!("this is not valid RON: {}", error.code)))?;
+                visitor.visit_newtype_struct(text.into_deserializer())
+            }
             Marker::Packed => {
                 let Packed { slot, bytes } = self.packed()?;
                 let parts = [vec![slot.0], bytes.into_iter().map(u32::from).collect()];
@@ -161,7 +162,15 @@ impl<'a> NodeDeserializer<'a> {
         }
     }
 
-    fn formula(self, flavour: Flavour) -> Result<Expr, Failure> {
+    /// Mistakes are reported on the spot, which saves reading the whole definition again.
+    fn formula(self, flavour: Flavour) -> Expr {
+        self.try_formula(flavour).unwrap_or_else(|failure| {
+            self.session.report(failure.diagnostic);
+            Expr::UNREAD
+        })
+    }
+
+    fn try_formula(self, flavour: Flavour) -> Result<Expr, Failure> {
         let (session, node) = (self.session, self.node);
         let first_fact = session.fact_count();
         let expr = if node.as_str().is_some() {
@@ -197,10 +206,13 @@ impl<'a> NodeDeserializer<'a> {
     /// A formula where a plain number is wanted.
     pub(super) fn formula_value(self) -> Result<f64, Failure> {
         let faults = self.session.faults();
-        let expr = self.formula(Flavour::Number)?;
+        let expr = self.try_formula(Flavour::Number)?;
         match (expr, self.session.world) {
             (Expr::Number(value), _) => Ok(value),
-            (_, _) if self.session.faults() > faults => Ok(1.0),
+            (_, _) if self.session.faults() > faults => {
+                self.session.note_gap();
+                Ok(1.0)
+            }
             (expr, Some(world)) => {
                 let env = Env::new(world, Bindings::of(ActorId::default(), Time::START));
                 env.dice.set(world.scope(ActorId::default()).dice);
@@ -217,21 +229,26 @@ impl<'a> NodeDeserializer<'a> {
     fn steps(self) -> Result<Option<BlockId>, Failure> {
         let workbench =
             self.session.workbench.as_ref().ok_or_else(|| self.fail("steps belong in content"))?;
-        if self.node.items().is_empty() {
+        // `Script(Commit, Wait(1))` can only mean the list of them.
+        let bare = self.past_name && self.node.fields().is_empty();
+        let written = if bare { self.node.positional() } else { self.node.items() };
+        if self.past_name && !bare {
+            return Err(self.fail(format!("{} takes only a list of steps", self.node.describe())));
+        } else if written.is_empty() {
             return Ok(None);
         }
         let mut sound = Vec::new();
         let read = |node: &'a Node| {
-            let faults = self.session.faults();
+            let gaps = self.session.gaps();
             let step = self.session.step(node).unwrap_or(Step::End);
-            sound.push(self.session.faults() == faults);
+            sound.push(self.session.gaps() == gaps);
             step
         };
-        let steps: Vec<Step> = self.node.items().iter().map(read).collect();
+        let steps: Vec<Step> = written.iter().map(read).collect();
         let workbench = &mut *workbench.borrow_mut();
         let block = BlockId(workbench.blocks.len() as u32);
         workbench.blocks.push(steps);
-        let written = self.node.items().iter().enumerate();
+        let written = written.iter().enumerate();
         workbench
             .steps
             .extend(written.map(|(index, node)| (node.clone(), block, index, sound[index])));
@@ -257,22 +274,8 @@ impl Session<'_> {
     fn step(&self, node: &Node) -> Option<Step> {
         match self.registry.steps.iter().find(|step| Some(step.name) == node.name()) {
             Some(custom) => (custom.read)(self, node).map(Step::Custom),
-            None => self.read(node),
+            // A blank would be a `Commit`, which has rules of its own.
+            None => self.read(node).filter(|_| !self.is_spoiled(node)),
         }
-    }
-}
-
-impl super::Fact {
-    /// The error for a use of chance or running time in something that must follow the world.
-    pub fn unwatchable(&self, place: &str) -> Option<Diagnostic> {
-        let FactKind::Uses(uses) = self.kind else { return None };
-        let why = if uses.contains(Uses::RANDOM) { "is random" } else { "changes as time passes" };
-        uses.intersects(Uses::RANDOM | Uses::TIME).then(|| {
-            Diagnostic::error(
-                &self.span,
-                format!("`{}` {why}, so {place} cannot use it", self.span.text()),
-            )
-            .with_help("wrap it in `snapshot(..)` to read it once")
-        })
     }
 }

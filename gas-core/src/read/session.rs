@@ -5,12 +5,12 @@ use gas_tags::Tag;
 use serde::de::DeserializeOwned;
 
 use super::deserializer::{Failure, NodeDeserializer};
-use super::{Cast, blank};
-use crate::formula::{Compiled, Expr, Subject, Uses};
+use super::{Cast, Fact, FactKind, blank};
+use crate::formula::{Compiled, Expr, Uses};
 use crate::library::{BlockId, FormulaId, Kind, NameTable, Names};
 use crate::script::Step;
-use crate::text::{Diagnostic, Node, Span};
-use crate::{ActorId, AttributeId, Key, Library, Registry, View, limits};
+use crate::text::{Diagnostic, Node, Place, Span, closest};
+use crate::{ActorId, Key, Library, Registry, View, limits};
 
 /// Stands in for the id of a name that is not known. No table is this long.
 pub(crate) const UNKNOWN: u32 = u32::MAX;
@@ -18,24 +18,8 @@ pub(crate) const UNKNOWN: u32 = u32::MAX;
 /// How often one value is read again to find its next mistake.
 const ATTEMPTS: usize = 64;
 
-/// "Did you mean" searches every name, so only the first errors get it.
-const SUGGESTIONS: usize = 50;
-
-/// Something noticed while reading, for checks that need the whole definition or library.
-#[derive(Clone, Debug)]
-pub(crate) struct Fact {
-    pub span: Span,
-    pub kind: FactKind,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) enum FactKind {
-    Uses(Uses),
-    Attribute { who: Subject, attribute: AttributeId, current: bool },
-    Param(Key),
-    Var(Key),
-    Names(Kind, u32),
-}
+/// How many names "did you mean" may compare in one reading. Later errors go without.
+const COMPARISONS: usize = 500_000;
 
 /// What a caller needs to know of a named formula.
 #[derive(Clone, Debug, Default)]
@@ -44,6 +28,8 @@ pub(crate) struct Signature {
     pub depth: u32,
     pub size: u32,
     pub facts: Vec<FactKind>,
+    /// Its value, when it depends on nothing.
+    pub constant: Option<f64>,
 }
 
 /// The tables that grow while a library is being compiled.
@@ -51,7 +37,7 @@ pub(crate) struct Signature {
 pub(crate) struct Workbench {
     pub keys: NameTable,
     pub blocks: Vec<Vec<Step>>,
-    /// Each step of the definition at hand: as written, where it went, and whether it had no mistake.
+    /// Each step of the definition at hand: as written, where it went, and whether all of it was read.
     pub steps: Vec<(Node, BlockId, usize, bool)>,
     /// What the definition at hand reads inside `snapshot(..)`.
     pub captures: Vec<(Key, Expr)>,
@@ -69,12 +55,17 @@ pub(crate) struct Session<'a> {
     pub signatures: std::borrow::Cow<'a, [Signature]>,
     /// Present when unknown names are to be listed here, not refused.
     pub missing: Option<RefCell<Vec<(&'static str, String)>>>,
+    /// Whether the definition at hand lacks its parent, which may have the fields that it misses.
+    pub cut_off: bool,
     facts: RefCell<Vec<Fact>>,
     diagnostics: RefCell<Vec<Diagnostic>>,
-    reported: RefCell<HashSet<(usize, u32, u32)>>,
+    /// A mistake in an inherited field is met once for each heir, and kept once.
+    reported: RefCell<HashSet<(Option<Place>, String)>>,
     /// Values that could not be read. They count as blank from then on.
-    spoiled: RefCell<HashSet<(usize, u32, u32)>>,
-    pub(super) faults: Cell<usize>,
+    spoiled: RefCell<HashSet<Place>>,
+    faults: Cell<usize>,
+    gaps: Cell<usize>,
+    compared: Cell<usize>,
 }
 
 impl<'a> Session<'a> {
@@ -88,11 +79,14 @@ impl<'a> Session<'a> {
             workbench: None,
             signatures: Default::default(),
             missing: None,
+            cut_off: false,
             facts: RefCell::default(),
             diagnostics: RefCell::default(),
             reported: RefCell::default(),
             spoiled: RefCell::default(),
             faults: Cell::default(),
+            gaps: Cell::default(),
+            compared: Cell::default(),
         }
     }
 
@@ -119,15 +113,19 @@ impl<'a> Session<'a> {
         let first_fact = self.fact_count();
         for _ in 0..ATTEMPTS {
             self.facts.borrow_mut().truncate(first_fact);
-            let Failure { place, diagnostic } = match T::deserialize(from) {
+            let Failure { place, diagnostic, omission } = match T::deserialize(from) {
                 Ok(value) => return Some(value),
                 Err(failure) => failure.at(from.node),
             };
             if !place.is_some_and(|place| self.spoiled.borrow_mut().insert(place.identity())) {
                 break;
             }
-            self.report(diagnostic);
-            if self.diagnostics.borrow().len() > limits::DIAGNOSTICS {
+            if omission && self.cut_off {
+                self.note_gap();
+            } else {
+                self.report_gap(diagnostic);
+            }
+            if self.is_full() {
                 break;
             }
         }
@@ -137,7 +135,8 @@ impl<'a> Session<'a> {
     pub(super) fn is_spoiled(&self, node: &Node) -> bool {
         let spoiled = self.spoiled.borrow();
         let found = !spoiled.is_empty() && spoiled.contains(&node.span.identity());
-        self.faults.set(self.faults.get() + usize::from(found));
+        self.faults.update(|faults| faults + usize::from(found));
+        self.gaps.update(|gaps| gaps + usize::from(found));
         found
     }
 
@@ -146,20 +145,36 @@ impl<'a> Session<'a> {
         self.faults.get()
     }
 
-    pub fn report(&self, diagnostic: Diagnostic) {
-        self.faults.set(self.faults.get() + 1);
-        let mut diagnostics = self.diagnostics.borrow_mut();
-        if diagnostics.len() <= limits::DIAGNOSTICS {
-            diagnostics.push(diagnostic);
-        }
+    /// How many of those left something unread. Checks of a whole would misjudge what has a gap.
+    pub fn gaps(&self) -> usize {
+        self.gaps.get()
     }
 
-    /// Reports a mistake unless this place already has one, without building the message twice.
-    pub(super) fn report_once(&self, span: &Span, diagnostic: impl FnOnce() -> Diagnostic) {
-        if self.reported.borrow_mut().insert(span.identity()) {
-            self.report(diagnostic());
-        } else {
-            self.faults.set(self.faults.get() + 1);
+    fn is_full(&self) -> bool {
+        self.diagnostics.borrow().len() > limits::DIAGNOSTICS
+    }
+
+    pub fn report(&self, diagnostic: Diagnostic) {
+        self.report_with(diagnostic, |it| it);
+    }
+
+    /// Reports a mistake that leaves something unread.
+    pub fn report_gap(&self, diagnostic: Diagnostic) {
+        self.note_gap();
+        self.report(diagnostic);
+    }
+
+    pub fn note_gap(&self) {
+        self.gaps.update(|gaps| gaps + 1);
+    }
+
+    /// Reports a mistake, and works out the advice on it only if it is new.
+    fn report_with(&self, diagnostic: Diagnostic, advise: impl FnOnce(Diagnostic) -> Diagnostic) {
+        self.faults.update(|faults| faults + 1);
+        let key = (diagnostic.span().map(Span::identity), diagnostic.message().to_owned());
+        if !self.is_full() && self.reported.borrow_mut().insert(key) {
+            let diagnostic = advise(diagnostic);
+            self.diagnostics.borrow_mut().push(diagnostic);
         }
     }
 
@@ -190,8 +205,8 @@ impl<'a> Session<'a> {
         let mut facts = self.facts.borrow_mut();
         let frozen = |fact: &mut Fact| match &mut fact.kind {
             FactKind::Uses(uses) => {
-                *uses = (*uses & Uses::INTERCEPTED) | Uses::MORE_THAN_ATTRIBUTES;
-                false
+                *uses &= Uses::INTERCEPTED;
+                uses.is_empty()
             }
             kind => matches!(kind, FactKind::Attribute { .. }),
         };
@@ -219,7 +234,11 @@ impl<'a> Session<'a> {
         signature.facts.iter().for_each(|fact| self.note(call.clone(), fact.clone()));
         (
             signature.arity,
-            Compiled { expr: Expr::Random, depth: signature.depth, size: signature.size },
+            Compiled {
+                expr: signature.constant.map_or(Expr::UNREAD, Expr::Number),
+                depth: signature.depth,
+                size: signature.size,
+            },
         )
     }
 
@@ -231,26 +250,32 @@ impl<'a> Session<'a> {
         let found =
             table.find(name).inspect(|&id| self.note(span.clone(), FactKind::Names(kind, id)));
         found.unwrap_or_else(|| {
-            let help = "no formula or step in the content uses this name";
-            self.unknown(
-                kind.noun(),
-                name,
-                span,
-                (kind == Kind::Key).then_some(help),
-                table.iter(),
-            );
+            let help = || match kind {
+                Kind::Key => Some("no formula or step in the content uses this name".to_owned()),
+                _ => self.other_kind(name).map(|it| format!("there is only the {it} `{name}`")),
+            };
+            self.unknown(kind.noun(), name, span, help, table.iter());
             UNKNOWN
         })
     }
 
+    /// What else has this name.
+    fn other_kind(&self, name: &str) -> Option<&'static str> {
+        let kind = Kind::ALL
+            .iter()
+            .find(|&&kind| kind < Kind::Key && self.names.find(kind, name).is_some());
+        kind.map(|kind| kind.noun()).or(self.names.tags.get(name).map(|_| "tag"))
+    }
+
     pub fn tag(&self, name: &str, span: &Span) -> Tag {
+        self.note(span.clone(), FactKind::Tag);
         let tags = &self.names.tags;
         tags.get(name).unwrap_or_else(|| {
             self.unknown(
                 "tag",
                 name,
                 span,
-                Some("declare it under `tags`"),
+                || Some("declare it under `tags`".to_owned()),
                 tags.iter().map(|it| it.1),
             );
             Tag::UNDECLARED
@@ -263,32 +288,30 @@ impl<'a> Session<'a> {
                 "actor",
                 name,
                 span,
-                None,
+                || None,
                 self.cast.into_iter().flatten().map(|it| it.0.as_str()),
             );
             ActorId::default()
         })
     }
 
-    pub(super) fn unknown<'n>(
+    /// Reports a name that means nothing. `help` is for when none of `known` is close.
+    pub fn unknown<'n>(
         &self,
         noun: &'static str,
         name: &str,
         span: &Span,
-        help: Option<&str>,
+        help: impl FnOnce() -> Option<String>,
         known: impl Iterator<Item = &'n str>,
     ) {
         if let Some(missing) = &self.missing {
             return missing.borrow_mut().push((noun, name.to_owned()));
         }
-        self.report_once(span, || {
-            let error = Diagnostic::unknown(noun, name, span);
-            let error = help.into_iter().fold(error, Diagnostic::with_help);
-            if self.diagnostics.borrow().len() < SUGGESTIONS {
-                error.suggesting(name, known)
-            } else {
-                error
-            }
+        self.report_with(Diagnostic::unknown(noun, name, span), |error| {
+            let affordable = (self.compared.get() < COMPARISONS).then_some(known);
+            let known = affordable.into_iter().flatten();
+            let near = closest(name, known.inspect(|_| self.compared.update(|count| count + 1)));
+            error.with_any_help(near.map(|it| format!("did you mean `{it}`?")).or_else(help))
         });
     }
 }

@@ -1,9 +1,9 @@
 use std::fmt;
 
-use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer, Snippet};
 use serde::Serialize;
 
-use super::Span;
+use super::{Span, closest};
 
 /// Whether a [`Diagnostic`] stops a load.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -44,18 +44,20 @@ impl Span {
         Location { file: self.source().name().to_owned(), line, column, end_column: column + width }
     }
 
-    fn snippet<'a>(
-        &'a self,
-        kind: AnnotationKind,
-        label: Option<&'a str>,
-    ) -> Snippet<'a, annotate_snippets::Annotation<'a>> {
+    fn snippet<'a>(&'a self, kind: AnnotationKind, label: Option<&'a str>) -> Element<'a> {
+        const LONGEST_LINE_SHOWN: usize = 4_000;
         let (line, whole) = self.source().line_at(self.range().start);
+        if whole.len() > LONGEST_LINE_SHOWN {
+            let origin = Origin::path(self.source().name());
+            return origin.line(line).char_column(self.location().column).into();
+        }
         let within = |at: usize| at.min(whole.end) - whole.start;
         let marked = within(self.range().start)..within(self.range().end);
         Snippet::source(&self.source().text()[whole.clone()])
             .line_start(line)
             .path(self.source().name())
             .annotation(kind.span(marked).label(label))
+            .into()
     }
 }
 
@@ -106,6 +108,11 @@ impl Diagnostic {
     pub fn with_help(mut self, help: impl Into<String>) -> Self {
         self.0.help = Some(help.into());
         self
+    }
+
+    #[must_use]
+    pub(crate) fn with_any_help(self, help: Option<impl Into<String>>) -> Self {
+        help.into_iter().fold(self, Self::with_help)
     }
 
     /// Points at a second place.
@@ -169,6 +176,16 @@ impl Diagnostic {
     pub(crate) fn duplicate(what: &str, again: &Span, first: &Span) -> Self {
         Self::error(again, format!("{what} is defined twice"))
             .with_related(first, "first defined here")
+    }
+
+    /// The error for a field or a key that is given twice, showing both places.
+    pub(crate) fn repeated(name: &str, again: &Span, first: &Span) -> Self {
+        Self::error(again, format!("`{name}` is given twice"))
+            .with_related(first, "first given here")
+    }
+
+    pub(crate) fn has_related(&self) -> bool {
+        self.0.related.is_some()
     }
 
     pub(crate) fn span(&self) -> Option<&Span> {
@@ -249,7 +266,7 @@ impl FromIterator<Diagnostic> for Diagnostics {
             (place.is_none(), place, found.message())
         }
         let mut found = Vec::from_iter(found);
-        found.sort_by(|a, b| order(a).cmp(&order(b)));
+        found.sort_by(|a, b| (order(a), a.has_related()).cmp(&(order(b), b.has_related())));
         // A mistake in an inherited field is found once for each heir.
         found.dedup_by(|a, b| order(a) == order(b));
         Self(found)
@@ -285,23 +302,3 @@ impl fmt::Debug for Diagnostics {
 }
 
 impl std::error::Error for Diagnostics {}
-
-/// The known name that `written` is most likely a slip for.
-pub(crate) fn closest<'a>(
-    written: &str,
-    known: impl IntoIterator<Item = &'a str>,
-) -> Option<&'a str> {
-    const LONGEST_COMPARED: usize = 200;
-    if written.len() > LONGEST_COMPARED {
-        return None;
-    }
-    let written = written.to_lowercase();
-    let allowed = written.chars().count().div_ceil(3).min(4);
-    known
-        .into_iter()
-        .filter(|name| name.len().abs_diff(written.len()) <= allowed * 3)
-        .map(|name| (strsim::osa_distance(&written, &name.to_lowercase()), name))
-        .filter(|&(distance, _)| distance <= allowed)
-        .min()
-        .map(|(_, name)| name)
-}

@@ -2,11 +2,13 @@
 
 mod diagnostic;
 mod node;
-mod outline;
+mod parse;
 mod source;
+mod suggest;
 
-pub(crate) use diagnostic::closest;
 pub use diagnostic::{Diagnostic, Diagnostics, Location, Severity};
 pub use node::Node;
 pub(crate) use node::{Arguments, Name, Value};
+pub(crate) use source::Place;
 pub use source::{Source, Span, ron_files};
+pub(crate) use suggest::closest;

@@ -2,7 +2,7 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::Span;
+use super::{Diagnostic, Span};
 
 /// A RON value that knows where it was written. Cloning is cheap.
 ///
@@ -162,11 +162,28 @@ impl Node {
 
     /// Lays this over `base`: structs merge field by field, and anything else replaces.
     pub(crate) fn over(&self, base: &Node) -> Node {
-        let same_variant = self.name().zip(base.name()).is_none_or(|(own, other)| own == other);
-        let cleared = matches!(self.name(), Some("None"));
-        if !(self.is_struct() && base.is_struct() && same_variant) || cleared {
-            return self.clone();
+        let (this, base) = (self.without_some(), base.without_some());
+        let merges = match (this.name(), base.name()) {
+            (Some(own), Some(other)) => own == other,
+            // A word such as `None` is no struct.
+            (Some(_), None) => !this.fields().is_empty(),
+            (None, other) => other != Some("None"),
+        };
+        if this.is_struct() && base.is_struct() && merges {
+            this.merged(base)
+        } else {
+            self.clone()
         }
+    }
+
+    fn without_some(&self) -> &Node {
+        match (self.name(), self.positional()) {
+            (Some("Some"), [inner]) => inner,
+            _ => self,
+        }
+    }
+
+    fn merged(&self, base: &Node) -> Node {
         let own = self.fields().iter().map(|(name, value)| {
             let merged =
                 base.field(name.as_str()).map_or_else(|| value.clone(), |it| value.over(it));
@@ -206,6 +223,22 @@ impl Node {
         text.find('"').map_or(0, |at| at + 1)..text.rfind('"').unwrap_or(text.len())
     }
 
+    /// The number that this spells, which may not be finite.
+    pub(crate) fn as_number(&self) -> Option<f64> {
+        let text = self.span.text();
+        let whole = || ron::from_str::<i64>(text).map(|it| it as f64);
+        text.parse().or_else(|_| ron::from_str(text)).or_else(|_| whole()).ok()
+    }
+
+    /// The error for a value of the wrong sort.
+    pub(crate) fn expected(&self, wanted: &str) -> Diagnostic {
+        let error =
+            Diagnostic::error(&self.span, format!("expected {wanted}, found {}", self.describe()));
+        error.with_any_help(
+            self.span.text().starts_with('\'').then_some("text goes in double quotes"),
+        )
+    }
+
     /// What sort of value this is, for "expected .., found ..".
     pub(crate) fn describe(&self) -> String {
         match &self.value {
@@ -221,15 +254,24 @@ impl Node {
 
 /// How many bytes of `written` it takes to spell the first `length` bytes of `unescaped`.
 fn written_length(written: &str, unescaped: &str, length: usize) -> usize {
-    unescaped.char_indices().take_while(|&(at, _)| at < length).fold(0, |done, (_, character)| {
-        let rest = written.get(done..).unwrap_or_default();
-        done + match rest.as_bytes() {
+    // A backslash at the end of a line joins it to the next.
+    fn joined(mut rest: &str) -> &str {
+        while let Some(next_line) = rest.strip_prefix("\\\n") {
+            rest = next_line.trim_start_matches([' ', '\t', '\n']);
+        }
+        rest
+    }
+    let before = unescaped.char_indices().take_while(|&(at, _)| at < length);
+    let rest = before.fold(joined(written), |rest, (_, character)| {
+        let spelling = match rest.as_bytes() {
             [b'\\', b'u', ..] => rest.find('}').map_or(2, |at| at + 1),
             [b'\\', b'x', ..] => 4 * character.len_utf8(),
             [b'\\', ..] => 2,
             _ => character.len_utf8(),
-        }
-    })
+        };
+        joined(rest.get(spelling..).unwrap_or_default())
+    });
+    written.len() - rest.len()
 }
 
 /// RON without comments or layout, and with fields sorted, so that equal values print alike.

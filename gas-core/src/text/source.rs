@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use super::{Diagnostic, Node, outline};
+use super::{Diagnostic, Node, parse};
 use crate::limits;
 
 /// A text with the name that messages show for it. Cloning is cheap.
@@ -19,11 +19,14 @@ struct Text {
 }
 
 impl Source {
-    /// A text that is already in memory.
+    /// A text that is already in memory. Every kind of line break becomes `\n`.
     pub fn new(name: impl Into<String>, text: impl Into<String>) -> Self {
         let mut text = text.into();
         if text.starts_with('\u{feff}') {
             text.remove(0);
+        }
+        if text.contains('\r') {
+            text = text.replace("\r\n", "\n").replace('\r', "\n");
         }
         Self(Arc::new(Text { name: name.into(), text, line_starts: OnceLock::new() }))
     }
@@ -54,10 +57,17 @@ impl Source {
         Self::decode(name, &bytes)
     }
 
-    /// Parses the text as one RON value.
+    /// Parses the text as one RON value, or gives its first mistake.
     pub fn parse(&self) -> Result<Node, Diagnostic> {
-        refuse_oversized(self.name(), self.text().len())?;
-        outline::parse(self)
+        let mut found = Vec::new();
+        let node = self.parse_reporting(&mut found);
+        node.filter(|_| found.is_empty()).ok_or_else(|| found.swap_remove(0))
+    }
+
+    /// Parses the text as far as its mistakes allow.
+    pub(crate) fn parse_reporting(&self, found: &mut Vec<Diagnostic>) -> Option<Node> {
+        refuse_oversized(self.name(), self.text().len()).map_err(|error| found.push(error)).ok()?;
+        parse::parse(self, found)
     }
 
     /// The name that messages show, usually a path.
@@ -89,7 +99,7 @@ impl Source {
         let number = starts.partition_point(|&start| start <= at);
         let start = starts[number - 1];
         let end = starts.get(number).copied().unwrap_or(text.len());
-        (number, start..start + text[start..end].trim_end_matches(['\r', '\n']).len())
+        (number, start..start + text[start..end].trim_end_matches('\n').len())
     }
 }
 
@@ -108,6 +118,9 @@ impl fmt::Debug for Source {
         f.write_str(self.name())
     }
 }
+
+/// A span's source, start and end. The spans of one source sort together.
+pub(crate) type Place = (usize, u32, u32);
 
 /// A stretch of a [`Source`].
 #[derive(Clone, Debug)]
@@ -132,7 +145,7 @@ impl Span {
     }
 
     /// Tells places apart, across sources too.
-    pub(crate) fn identity(&self) -> (usize, u32, u32) {
+    pub(crate) fn identity(&self) -> Place {
         (Arc::as_ptr(&self.source.0).addr(), self.start, self.end)
     }
 

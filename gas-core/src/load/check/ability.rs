@@ -12,6 +12,7 @@ impl Check<'_> {
         }
         if ability.activation == ActivationPolicy::WhileHeld
             && ability.cooldown.is_none()
+            && self.definition.sound
             && self.never_waits(ability)
         {
             self.warning(
@@ -46,7 +47,7 @@ impl Check<'_> {
                         .error(&[], format!("`{name}` is derived or meta, so it cannot be spent"));
                 }
             }
-            None if written.as_str().is_some() => {
+            None if self.definition.sound => {
                 let vars = ability.vars.iter().map(|(key, _)| library.name(*key));
                 let error = Diagnostic::unknown("attribute or variable", name, &written.span);
                 self.found.push(error.suggesting(
@@ -66,7 +67,7 @@ impl Check<'_> {
         let never = |condition: &Option<crate::Condition>| {
             condition.as_ref().and_then(|it| it.as_constant()) == Some(0.0)
         };
-        let only_blocked_triggers = ability.input.is_none()
+        let only_blocked_triggers = self.definition.sound && ability.input.is_none()
             && ability.activation == ActivationPolicy::OnPress
             && !ability.triggers.is_empty()
             && ability.triggers.iter().all(|it| matches!(*it, Trigger::TagGained(tag) | Trigger::TagPresent(tag) if blocked(tag)));
@@ -83,7 +84,6 @@ impl Check<'_> {
             .as_ref()
             .and_then(|it| it.as_constant())
             .is_some_and(|it| it != 0.0)
-            && self.definition.sound
         {
             ("cancel_when", "it is always cancelled".into())
         } else if ability

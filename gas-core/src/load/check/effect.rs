@@ -1,5 +1,5 @@
 use super::Check;
-use crate::attribute::Modifier;
+use crate::attribute::{Modifier, Operation};
 use crate::effect::{EffectDef, Lasts};
 use crate::formula::Subject;
 use crate::read::FactKind;
@@ -40,7 +40,8 @@ impl Check<'_> {
                 !it.items().is_empty() && !matches!(it.name(), Some("None" | "false"))
             })
         };
-        if !matches!(effect.duration, Lasts::Instant) {
+        let instant = matches!(effect.duration, Lasts::Instant);
+        if self.definition.sound && !instant {
             for (field, needed) in
                 NEEDS.into_iter().filter(|&(field, needed)| is_set(field) && !is_set(needed))
             {
@@ -81,8 +82,12 @@ impl Check<'_> {
                 .hooks
                 .iter()
                 .any(|&hook| library.registry.attribute_hooks[hook].base_only());
+        if modifier.operation == Operation::DivideAdditive {
+            let written = self.node.argument("magnitude", 1).unwrap_or(self.node);
+            self.range(written, Some(&modifier.magnitude), "above 0", |it| it > 0.0);
+        }
         if !lasting {
-            if attribute.derived.is_some() {
+            if attribute.derived.is_some() && self.definition.sound {
                 let message =
                     format!("`{name}` is derived, so only a lasting modifier can change it");
                 self.found.push(Diagnostic::error(place, message));
@@ -95,7 +100,7 @@ impl Check<'_> {
                     .with_help(help),
             );
         }
-        for fact in self.definition.facts_in(Some(self.node)) {
+        for fact in self.definition.facts.within(Some(self.node)) {
             self.found.extend(fact.unwatchable("a lasting modifier"));
             if let FactKind::Attribute {
                 who: Subject::Owner | Subject::Target,
@@ -121,8 +126,10 @@ impl Check<'_> {
         let mut seen = std::collections::BTreeSet::from([changed]);
         let mut open = vec![changed];
         while let Some(attribute) = open.pop() {
-            let next =
-                attributes[attribute].dependents.iter().filter(|&&it| attributes[it].rank <= rank);
+            let next = attributes[attribute]
+                .dependents
+                .iter()
+                .take_while(|&&it| attributes[it].rank <= rank);
             open.extend(next.filter(|&&it| seen.insert(it)));
         }
         seen.contains(&reader)

@@ -4,21 +4,37 @@ mod ability;
 mod effect;
 mod steps;
 
+use std::collections::HashSet;
+
 use super::compile::Definition;
 use crate::actor::Kit;
 use crate::formula::Uses;
 use crate::library::Kind;
-use crate::read::FactKind;
-use crate::text::{Diagnostic, Node};
-use crate::{AbilityId, AbilitySetId, ArchetypeId, AttributeId, EffectId, Key, Library, MontageId};
+use crate::read::{Fact, FactKind};
+use crate::text::{Diagnostic, Node, Severity, Span};
+use crate::{
+    AbilityId, AbilitySetId, ArchetypeId, AttributeId, EffectId, Formula, Key, Library, MontageId,
+    limits,
+};
 
 /// Lets a class or a step report mistakes in its config, once all content is known.
 pub struct Check<'a> {
     library: &'a Library,
+    whole: &'a Whole,
     definition: &'a Definition,
     /// What paths start from: the class, the step or the definition.
     node: &'a Node,
     found: &'a mut Vec<Diagnostic>,
+}
+
+/// What checks need to know of all the content, worked out once.
+struct Whole {
+    /// Whether it was read without a mistake.
+    flawless: bool,
+    /// The notifies of all montages, sorted.
+    notifies: Vec<Key>,
+    /// Whether all of each montage was read.
+    sound_montages: Vec<bool>,
 }
 
 impl<'a> Check<'a> {
@@ -59,7 +75,9 @@ impl<'a> Check<'a> {
     /// Reports a notify that a montage does not have.
     pub fn has_notify(&mut self, path: &[&str], montage: MontageId, notify: Key) {
         let library = self.library;
-        if let Some(rules) = library.montage(montage).filter(|it| it.notify(notify).is_none()) {
+        if let Some(rules) = library.montage(montage).filter(|it| it.notify(notify).is_none())
+            && self.whole.sound_montages[usize::from(montage)]
+        {
             let message = format!(
                 "the montage `{}` has no notify `{}`",
                 library.name(montage),
@@ -74,7 +92,13 @@ impl<'a> Check<'a> {
     }
 
     fn within<'b>(&'b mut self, node: &'b Node) -> Check<'b> {
-        Check { library: self.library, definition: self.definition, node, found: self.found }
+        Check {
+            library: self.library,
+            whole: self.whole,
+            definition: self.definition,
+            node,
+            found: self.found,
+        }
     }
 
     /// Each item of a list field beside its compiled form.
@@ -84,21 +108,39 @@ impl<'a> Check<'a> {
     }
 
     fn only_attributes(&mut self, part: Option<&Node>, what: &str) {
-        for fact in self.definition.facts_in(part) {
-            if matches!(fact.kind, FactKind::Uses(uses) if uses.contains(Uses::MORE_THAN_ATTRIBUTES))
-            {
-                let message =
-                    format!("{what} can only read the actor's own attributes, as in `self.Power`");
-                self.found.push(Diagnostic::error(&fact.span, message));
-            }
+        let beyond = |fact: &&Fact| matches!(fact.kind, FactKind::Uses(uses) if uses.contains(Uses::MORE_THAN_ATTRIBUTES));
+        if let Some(fact) = self.definition.facts.within(part).iter().find(beyond) {
+            let message =
+                format!("{what} can only read the actor's own attributes, as in `self.Power`");
+            self.found.push(Diagnostic::error(&fact.span, message));
+        }
+    }
+
+    /// Reports a constant that is not as it must be.
+    fn range(
+        &mut self,
+        place: &Node,
+        value: Option<&Formula>,
+        must_be: &str,
+        allowed: fn(f64) -> bool,
+    ) {
+        if let Some(value) = value.and_then(Formula::as_constant).filter(|&it| !allowed(it)) {
+            let message = format!("{value} is out of range: this must be {must_be}");
+            self.found.push(Diagnostic::error(&place.span, message));
         }
     }
 
     fn attribute(&mut self, id: AttributeId) {
         let attribute = &self.library.attributes[id];
-        self.only_attributes(Some(self.node), "an attribute's formula");
+        let parts = self.node.fields().iter().map(|(_, value)| value);
+        for part in parts.chain(Some(self.node).filter(|it| !it.is_struct())) {
+            self.only_attributes(Some(part), "an attribute's formula");
+        }
         let [min, max] = [&attribute.min, &attribute.max]
             .map(|bound| bound.as_ref().and_then(|it| it.as_constant()));
+        if !self.definition.sound {
+            return;
+        }
         if min.zip(max).is_some_and(|(min, max)| min > max) {
             self.error(&["min"], "`min` is greater than `max`");
         }
@@ -127,7 +169,7 @@ impl<'a> Check<'a> {
     /// `value` and `original` mean something only in an interceptor.
     fn intercepted_values(&mut self) {
         let interceptors = self.node.field("intercepts");
-        for fact in &self.definition.facts {
+        for fact in self.definition.facts.iter() {
             let inside = interceptors.is_some_and(|part| part.span.contains(&fact.span));
             if !inside
                 && matches!(fact.kind, FactKind::Uses(uses) if uses.contains(Uses::INTERCEPTED))
@@ -140,9 +182,20 @@ impl<'a> Check<'a> {
     }
 }
 
-pub(super) fn check(library: &Library, definitions: &[Definition], found: &mut Vec<Diagnostic>) {
+pub(super) fn check(
+    library: &Library,
+    definitions: &[Definition],
+    flawless: bool,
+    all: &mut Vec<Diagnostic>,
+) {
+    let montages = definitions.iter().filter(|it| it.kind == Some(Kind::Montage));
+    let notifies = library.montages.0.iter().flat_map(|it| it.notifies.iter().map(|it| it.0));
+    let notifies = super::link::sorted(notifies);
+    let whole = Whole { flawless, notifies, sound_montages: montages.map(|it| it.sound).collect() };
+    let (mut found, mut seen, mut errors) = (Vec::new(), HashSet::new(), 0);
     for definition in definitions {
-        let mut check = Check { library, definition, node: &definition.body, found };
+        let (whole, node) = (&whole, &definition.body);
+        let mut check = Check { library, whole, definition, node, found: &mut found };
         let id = definition.id;
         match definition.kind {
             Some(Kind::Attribute) => check.attribute(AttributeId(id)),
@@ -152,11 +205,29 @@ pub(super) fn check(library: &Library, definitions: &[Definition], found: &mut V
             Some(Kind::Montage) => check.montage(MontageId(id)),
             Some(Kind::Archetype) => {
                 check.kit(&library.archetypes[ArchetypeId(id)].kit);
-                check.only_attributes(definition.body.field("attributes"), "a starting value");
+                for (_, value) in node.field("attributes").and_then(Node::pairs).unwrap_or_default()
+                {
+                    check.only_attributes(Some(value), "a starting value");
+                }
             }
             _ => {}
         }
         check.intercepted_values();
         check.steps();
+        for mistake in found.drain(..) {
+            let place = mistake.span();
+            let inherited =
+                definition.kind.is_some() && place.is_some_and(|it| !node.span.contains(it));
+            if seen.insert((place.map(Span::identity), mistake.message().to_owned(), inherited)) {
+                errors += usize::from(mistake.severity() == Severity::Error && !inherited);
+                all.push(match inherited && !mistake.has_related() {
+                    true => mistake.with_related(&definition.key.span, "inherited by this"),
+                    false => mistake,
+                });
+            }
+        }
+        if errors > limits::DIAGNOSTICS {
+            break;
+        }
     }
 }

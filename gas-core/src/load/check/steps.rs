@@ -3,12 +3,12 @@ use crate::library::Kind;
 use crate::read::FactKind;
 use crate::script::Step;
 use crate::text::{Diagnostic, Node};
-use crate::{AbilityId, EffectId, Key};
+use crate::{AbilityId, EffectId, Formula, Key};
 
 /// Step lists that run when their owner is over, or inside another step, and so cannot wait.
 const IMMEDIATE: [&str; 4] = ["on_end", "on_expire", "on_remove", "intercepts"];
 
-impl Check<'_> {
+impl<'a> Check<'a> {
     pub(super) fn steps(&mut self) {
         let (library, definition) = (self.library, self.definition);
         let stored = match definition.kind {
@@ -29,7 +29,7 @@ impl Check<'_> {
         let mut vars: Vec<Key> = stored.iter().map(|it| it.0).chain(local).collect();
         vars.sort_unstable();
 
-        for fact in &definition.facts {
+        for fact in definition.facts.iter() {
             if let FactKind::Var(key) = fact.kind {
                 self.declared(key, &vars, &fact.span);
             }
@@ -52,12 +52,38 @@ impl Check<'_> {
                 check.error(&[], format!("{} works only in an ability", node.describe()));
             }
             check.step(step, sound, &vars);
+            check.ranges(step);
+        }
+    }
+
+    fn argument(&self, name: &str, position: usize) -> &'a Node {
+        self.node.argument(name, position).unwrap_or(self.node)
+    }
+
+    fn ranges(&mut self, step: &Step) {
+        let mut range = |name, position, value: &Option<Formula>, must_be, allowed| {
+            self.range(self.argument(name, position), value.as_ref(), must_be, allowed);
+        };
+        match step {
+            Step::Repeat { times, .. } => range("times", 0, times, "0 or more", |it| it >= 0.0),
+            Step::Remove { stacks, .. } => range("stacks", 3, stacks, "1 or more", |it| it >= 1.0),
+            Step::Montage { rate, .. } => range("rate", 2, rate, "above 0", |it| it > 0.0),
+            Step::ForEach(selection) => {
+                let (radius, cone, limit) = (&selection.radius, &selection.cone, &selection.limit);
+                range("radius", 0, radius, "0 or more", |it| it >= 0.0);
+                range("cone", 1, cone, "from 0 to 360 degrees", |it| (0.0..=360.0).contains(&it));
+                range("limit", 5, limit, "1 or more", |it| it >= 1.0);
+            }
+            _ => {}
         }
     }
 
     fn declared(&mut self, key: Key, vars: &[Key], place: &crate::Span) {
         let library = self.library;
-        if vars.binary_search(&key).is_err() && crate::Named::name(key, library).is_some() {
+        if self.definition.sound
+            && vars.binary_search(&key).is_err()
+            && crate::Named::name(key, library).is_some()
+        {
             let error =
                 Diagnostic::error(place, format!("unknown variable `{}`", library.name(key)))
                     .with_help("declare it under `vars`, or with a `Let` step");
@@ -77,7 +103,7 @@ impl Check<'_> {
                 if let Some(extra) = given
                     .iter()
                     .find(|key| !read.contains(key))
-                    .filter(|_| read.iter().all(|it| given.contains(it)))
+                    .filter(|_| self.whole.flawless && read.iter().all(|it| given.contains(it)))
                 {
                     self.warning(
                         &["with"],
@@ -92,13 +118,18 @@ impl Check<'_> {
             Step::With { effects, .. } => {
                 self.each("effects", effects, |check, &effect| check.applies(&[], effect, &[]))
             }
-            Step::Montage { name, until: Some(notify), .. } => {
+            Step::Montage { name, until: Some(notify), .. } if sound => {
                 self.has_notify(&["until"], *name, *notify)
             }
             Step::WaitNotify { name }
-                if sound && !library.montages.0.iter().any(|it| it.notify(*name).is_some()) =>
+                if sound
+                    && self.whole.notifies.binary_search(name).is_err()
+                    && self.whole.sound_montages.iter().all(|&sound| sound) =>
             {
-                self.error(&["name"], format!("no montage has a notify `{}`", library.name(*name)));
+                let (place, name) = (&self.argument("name", 0).span, library.name(*name));
+                let known = self.whole.notifies.iter().map(|&key| library.name(key));
+                let error = Diagnostic::error(place, format!("no montage has a notify `{name}`"));
+                self.found.push(error.suggesting(name, known));
             }
             Step::Set { var, of, .. } => {
                 let mut others: Option<Vec<Key>> = of
@@ -109,7 +140,7 @@ impl Check<'_> {
                     self.declared(
                         *var,
                         others.as_deref().unwrap_or(vars),
-                        &self.node.argument("var", 0).unwrap_or(self.node).span,
+                        &self.argument("var", 0).span,
                     );
                 }
             }
@@ -124,7 +155,9 @@ impl Check<'_> {
                     self.found.push(error.with_help("add a `Wait`, or give it `times`"));
                 }
             }
-            Step::Remove { effect: None, tags, .. } | Step::Cancel { ability: None, tags, .. }
+            Step::Remove { effect: None, tags, .. }
+            | Step::Activate { ability: None, tags, .. }
+            | Step::Cancel { ability: None, tags, .. }
                 if sound && tags.is_empty() =>
             {
                 self.warning(&[], "this step names nothing, so it does nothing");
