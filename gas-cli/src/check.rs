@@ -1,8 +1,8 @@
 //! `gas check`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use gas_core::{Diagnostics, Loader, Source};
+use gas_core::{Diagnostics, Loader, Severity, Source, ron_files};
 use gas_scenario::{Scenario, scenario_files};
 
 use crate::Verdict;
@@ -10,7 +10,7 @@ use crate::output::{counted, say, warn};
 
 #[derive(clap::Args)]
 pub(crate) struct Check {
-    /// Content folders or files, or a game's folder, whose scenarios are then checked too
+    /// A game's folder, or folders and files of content or of scenarios
     #[arg(required = true)]
     paths: Vec<PathBuf>,
     /// How to print what is found
@@ -42,20 +42,50 @@ impl Check {
     }
 
     fn find(&self, loader: &Loader) -> Diagnostics {
-        let games = self.paths.iter().filter(|path| path.join("content").is_dir());
-        let scenarios: Vec<_> = games
-            .flat_map(|game| scenario_files(game.join("scenarios")).unwrap_or_default())
-            .map(Source::read)
-            .collect();
-        let users: Vec<_> = scenarios.iter().flatten().flat_map(Source::parse).collect();
-        let checked = self.paths.iter().fold(loader.clone(), Loader::path).check(&users);
+        let (mut content, mut folders) = (loader.clone(), Vec::new());
+        for path in &self.paths {
+            if path.join("content").is_dir() {
+                content = content.path(path);
+                folders.extend(Some(path.join("scenarios")).filter(|it| holds_files(it)));
+            } else if holds_scenarios(path) {
+                folders.push(path.clone());
+            } else {
+                content = content.path(path);
+            }
+        }
+        let (mut mistakes, mut scenarios, mut users) = (Vec::new(), Vec::new(), Vec::new());
+        for folder in folders {
+            for file in scenario_files(folder).map_err(|it| mistakes.push(it)).unwrap_or_default() {
+                match Source::read(file).and_then(|source| Ok((source.parse()?, source))) {
+                    Ok((node, source)) => {
+                        users.push(node);
+                        scenarios.push(source);
+                    }
+                    Err(mistake) => mistakes.push(mistake),
+                }
+            }
+        }
+        let checked = content.check(&users);
+        // A scenario that cannot be read may be what uses a definition.
+        let all_read = mistakes.is_empty();
+        let found = checked.diagnostics.into_iter();
+        mistakes.extend(found.filter(|it| all_read || it.severity() == Severity::Error));
         // While the content is wrong, each scenario would only repeat its errors.
-        let scenarios = scenarios.into_iter().filter(|_| checked.library.is_some());
-        let mistakes: Vec<_> = scenarios
-            .filter_map(|source| {
-                source.map_err(Diagnostics::from).and_then(|it| Scenario::parse(loader, &it)).err()
-            })
-            .collect();
-        checked.diagnostics.into_iter().chain(mistakes.into_iter().flatten()).collect()
+        for scenario in scenarios.iter().filter(|_| checked.library.is_some()) {
+            mistakes.extend(Scenario::parse(loader, scenario).err().into_iter().flatten());
+        }
+        mistakes.into_iter().collect()
     }
+}
+
+/// A folder that is there but cannot be listed counts, so that it is reported.
+fn holds_files(path: &Path) -> bool {
+    path.exists() && !ron_files(path).is_ok_and(|files| files.is_empty())
+}
+
+/// Goes by the first file, as content and scenarios are kept apart.
+fn holds_scenarios(path: &Path) -> bool {
+    let first = ron_files(path).ok().and_then(|files| Source::read(files.first()?).ok());
+    let first = first.filter(|source| source.text().contains("steps"));
+    first.is_some_and(|source| source.parse().is_ok_and(|file| file.field("steps").is_some()))
 }

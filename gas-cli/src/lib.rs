@@ -9,6 +9,7 @@
 
 mod check;
 mod completions;
+mod import;
 mod new;
 mod output;
 mod run;
@@ -32,6 +33,8 @@ enum Cli {
     Run(run::Run),
     /// Find every mistake in a game's content and scenarios
     Check(check::Check),
+    /// Print Unreal's tag lists and curve tables as RON
+    Import(import::Import),
     /// Print a script that completes this command in a shell
     Completions(completions::Completions),
 }
@@ -51,6 +54,7 @@ pub fn main(loader: Loader) -> ExitCode {
         Cli::Completions(command) => command.run(),
         Cli::Run(command) => command.run(&loader),
         Cli::Check(command) => command.run(&loader),
+        Cli::Import(command) => command.run(&loader),
     };
     ExitCode::from(verdict as u8)
 }
