@@ -2,7 +2,7 @@
 //!
 //! These are not plain INI: keys repeat, carry an operator, and hold structs.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use gas_core::{Diagnostic, Source, Span};
 
@@ -16,7 +16,11 @@ struct Fields<'a> {
 }
 
 /// The entries of one key, which later lines can take back.
-struct List<T>(Vec<(String, T)>);
+struct List<T> {
+    added: Vec<(String, T)>,
+    /// For each name that was removed, how many entries had been added by then.
+    removed: HashMap<String, usize>,
+}
 
 pub(super) fn read(source: &Source, content: &mut Content) -> Result<(), Diagnostic> {
     let (mut tags, mut restricted, mut redirects) = (List::new(), List::new(), List::new());
@@ -64,8 +68,8 @@ pub(super) fn read(source: &Source, content: &mut Content) -> Result<(), Diagnos
         outcome.unwrap_or_else(|diagnostic| content.report(diagnostic));
     }
     let before = content.entries_met();
-    tags.0.into_iter().chain(restricted.0).for_each(|(_, tag)| content.add_tag(tag));
-    redirects.0.into_iter().for_each(|(_, redirect)| content.add_redirect(redirect));
+    tags.remaining().chain(restricted.remaining()).for_each(|tag| content.add_tag(tag));
+    redirects.remaining().for_each(|redirect| content.add_redirect(redirect));
     if let Some(first) = ignored.first().filter(|_| content.entries_met() > before) {
         let names = Vec::from_iter(BTreeSet::from_iter(ignored.iter().copied())).join(", ");
         let message = format!("settings that have no counterpart are left out: {names}");
@@ -76,7 +80,15 @@ pub(super) fn read(source: &Source, content: &mut Content) -> Result<(), Diagnos
 
 impl<T> List<T> {
     fn new() -> Self {
-        Self(Vec::new())
+        Self { added: Vec::new(), removed: HashMap::new() }
+    }
+
+    fn remaining(self) -> impl Iterator<Item = T> {
+        let stays = move |at, name: &str| self.removed.get(name).is_none_or(|&before| at >= before);
+        self.added
+            .into_iter()
+            .enumerate()
+            .filter_map(move |(at, (name, it))| stays(at, &name).then_some(it))
     }
 
     /// `!Key` clears the list, `-Key` removes an entry, and anything else adds one.
@@ -86,12 +98,9 @@ impl<T> List<T> {
         entry: impl FnOnce() -> Result<(String, T), Diagnostic>,
     ) -> Result<(), Diagnostic> {
         match key.chars().next() {
-            Some('!') => self.0.clear(),
-            Some('-') => {
-                let (removed, _) = entry()?;
-                self.0.retain(|(name, _)| *name != removed);
-            }
-            _ => self.0.push(entry()?),
+            Some('!') => *self = Self::new(),
+            Some('-') => drop(self.removed.insert(entry()?.0, self.added.len())),
+            _ => self.added.push(entry()?),
         }
         Ok(())
     }

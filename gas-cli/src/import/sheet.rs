@@ -19,7 +19,11 @@ pub(super) fn read(source: &Source, content: &mut Content) -> Result<(), Diagnos
     let mut rows = rows.iter().filter_map(|row| row.split_first());
     let (corner, headings) = loop {
         match rows.next() {
-            None => return Ok(()),
+            None => {
+                let message = format!("there is no table in {}", source.name());
+                return Err(Diagnostic::unplaced(message)
+                    .with_help("a curve table starts like `---,1,5,10`"));
+            }
             Some((title, [])) if title.text.starts_with("sep=") => {}
             Some((title, [])) => content.leave_out("line", title, "it is above the table"),
             Some(headings) => break headings,

@@ -69,6 +69,7 @@ pub(super) fn add_row(name: &Text, cells: &[(&Text, &Text)], decimals: Decimals,
             }
         }
     }
+    points.sort_by(|a, b| a.0.total_cmp(&b.0));
     to.add_curve(name, points);
 }
 
