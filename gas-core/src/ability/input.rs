@@ -182,6 +182,19 @@ impl Context<'_> {
         Ok(())
     }
 
+    /// A press that came a little early for a `WaitPress` counts for it.
+    pub(crate) fn spend_buffered_press(&mut self, actor: ActorId, input: Tag) {
+        let mut inputs = self.stored(actor).into_iter().flat_map(|it| &it.abilities.inputs);
+        let buffered = inputs.find(|it| it.input == input && it.buffered_until.is_some());
+        if let Some(pressed) = buffered.cloned()
+            && self.end_input_waits(actor, input, Some(&pressed))
+        {
+            let spent = Pressed { buffered_until: None, ..pressed };
+            self.store_input(actor, input, Some(spent).filter(|it| it.held));
+            self.unsettle(actor);
+        }
+    }
+
     /// Lets go of all that the actor holds, and forgets buffered presses.
     pub fn release_all_input(&mut self, actor: ActorId) {
         while let Some(input) =

@@ -335,10 +335,23 @@ impl Context<'_> {
 
     #[inline]
     pub(super) fn start_effect_steps(&mut self, handle: EffectHandle, steps: Steps) {
+        self.start_effect_steps_by(handle, steps, None);
+    }
+
+    /// With a `spec` that did not merge, the steps are its source's doing.
+    #[inline]
+    pub(super) fn start_effect_steps_by(
+        &mut self,
+        handle: EffectHandle,
+        steps: Steps,
+        spec: Option<&crate::EffectSpec>,
+    ) {
         if !steps.is_empty()
             && let Some(effect) = self.view().effect(handle)
         {
-            let (scope, agent) = (effect.env().to_scope(), effect.source());
+            let (mut scope, agent) =
+                (effect.env().to_scope(), spec.map_or(effect.source(), |it| it.source));
+            (scope.bindings.source, scope.bindings.instigator) = (agent, agent);
             let cause = Cause::Effect { holder: handle.actor, effect: effect.id() };
             self.count_draws(handle);
             self.start_steps(Start {

@@ -33,7 +33,7 @@ impl Context<'_> {
             .map_or(Ok(u32::MAX), |limit| application.evaluate(view, |env| env.count(limit)))?;
         let full = stack.stacks() >= limit;
         if full && stacking.overflow != Overflow::Allow {
-            self.start_effect_steps(handle, def.on_overflow);
+            self.start_effect_steps_by(handle, def.on_overflow, Some(spec));
             if stacking.overflow == Overflow::Deny {
                 return Err(ApplyError::StackFull);
             }

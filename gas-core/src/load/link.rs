@@ -15,6 +15,7 @@ pub(super) fn link(library: &mut Library, definitions: &[Definition], found: &mu
     let needs = attributes(library, &of(Kind::Attribute).collect::<Vec<_>>(), found);
     of(Kind::Archetype).for_each(|definition| archetype(library, definition, &needs, found));
     of(Kind::Effect).for_each(|definition| effect(library, definition));
+    pass_on_sources(library, of(Kind::Effect));
     of(Kind::Ability).for_each(|definition| ability(library, definition));
 
     let mut by_priority: Vec<_> = library.abilities.0.iter_mut().collect();
@@ -202,6 +203,36 @@ fn effect(library: &mut Library, definition: &Definition) {
     }));
     // A maximum changes before the attribute that it bounds.
     effect.group_modifiers(|attribute| attributes.get(attribute).map_or(0, |it| it.rank));
+}
+
+/// An effect needs its source's last values also when only an effect that it applies reads them.
+fn pass_on_sources<'a>(library: &mut Library, definitions: impl Iterator<Item = &'a Definition>) {
+    let Library { effects, blocks, .. } = library;
+    let mut applied_by = vec![Vec::new(); effects.0.len()];
+    for definition in definitions {
+        for &(_, block, index, _) in &definition.steps {
+            let applied = match &blocks[block][index] {
+                Step::Apply { effect, .. } => std::slice::from_ref(effect),
+                Step::With { effects, .. } => effects,
+                _ => &[],
+            };
+            for &effect in applied {
+                applied_by
+                    .get_mut(usize::from(effect))
+                    .into_iter()
+                    .for_each(|it| it.push(EffectId(definition.id)));
+            }
+        }
+    }
+    let reads_source = |at: &usize| effects.0[*at].uses.intersects(Uses::SOURCE | Uses::INSTIGATOR);
+    let mut open: Vec<usize> = (0..applied_by.len()).filter(reads_source).collect();
+    while let Some(at) = open.pop() {
+        for applier in std::mem::take(&mut applied_by[at]) {
+            effects[applier].uses |= Uses::SOURCE;
+            effects[applier].watches = true;
+            open.push(applier.into());
+        }
+    }
 }
 
 fn ability(library: &mut Library, definition: &Definition) {

@@ -103,7 +103,10 @@ impl<'a> Fields<'a> {
         known: &[&'a str],
     ) -> Vec<(&'a str, &'a Node)> {
         let mut accepted: Vec<(usize, &(Name, Node))> = Vec::with_capacity(written.len());
-        let position = |name: &str| known.iter().position(|&it| it == name);
+        let exactly = |name: &str| known.iter().position(|&it| it == name);
+        let position = |name: &str| {
+            exactly(name).or_else(|| exactly(SYNONYMS.iter().find(|it| it.0 == name)?.1))
+        };
         let mut unknown = Vec::new();
         for field @ (name, _) in written {
             match position(name.as_str()).map(|at| (at, accepted.iter().find(|it| it.0 == at))) {
@@ -132,6 +135,16 @@ impl<'a> Fields<'a> {
         accepted.into_iter().map(|(at, (_, value))| (known[at], value)).collect()
     }
 }
+
+/// Field names that follow from the spelling of other steps, each with the one that it stands for.
+const SYNONYMS: [(&str, &str); 6] = [
+    ("to", "on"),
+    ("who", "on"),
+    ("cue", "tag"),
+    ("attitude", "attitudes"),
+    ("where", "when"),
+    ("otherwise", "else"),
+];
 
 fn listed(names: &[&str]) -> String {
     format!("`{}`", names.join("`, `"))

@@ -212,6 +212,11 @@ impl<'a> Deserializer<'a> for NodeDeserializer<'a> {
         // A single value counts as a list of one.
         fn [deserialize_seq deserialize_bytes deserialize_byte_buf]() |this, visitor| match &this.node.value {
             Value::Map(_) => Err(this.expected("a list")),
+            // `Race([..], [..])` needs no further brackets.
+            Value::Call(_, Arguments::Positional(items)) if this.past_name => {
+                visitor.visit_seq(Items::new(this.session, items))
+            }
+            _ if this.past_name => Err(this.fail(format!("{} takes a list, as in `([.., ..])`", this.node.describe()))),
             _ => visitor.visit_seq(Items::new(this.session, this.node.items())),
         };
         fn [deserialize_map]() |this, visitor| visitor.visit_map(Pairs::of(this)?);

@@ -114,16 +114,18 @@ impl Context<'_> {
                 })?;
                 cue.into_iter().for_each(|(actor, cue)| self.execute_cue(actor, cue));
             }
-            Step::Send { event, to, target, magnitude, with } => {
+            Step::Send { event, to, target, magnitude, with, tags } => {
                 let event = self.evaluate(id, |task, env| {
                     let (instigator, target) =
                         (task.agent, target.unwrap_or(Who::Target).of(&task.scope));
+                    let by_effect = matches!(task.cause, crate::Cause::Effect { .. });
                     Ok(GameplayEvent {
                         instigator,
                         target,
                         magnitude: env.number(magnitude)?,
                         params: env.params(with)?,
-                        ..GameplayEvent::new(*event)
+                        tags: tags.iter().chain(env.tags.iter().filter(|_| by_effect)).collect(),
+                        tag: *event,
                     })
                 })?;
                 let _ = self.send(self.whom(id, *to)?, event);

@@ -26,12 +26,12 @@ impl Context<'_> {
                 let chosen = self.evaluate(id, |task, env| selection.choose(&task.scope, env))?;
                 self.enter_each(id, selection.steps, chosen)
             }
-            Step::Race { branches } => self.branch(
+            Step::Race(branches) => self.branch(
                 id,
                 branches,
                 u32::from(!branches.iter().any(|it| it.is_empty())).min(branches.len() as u32),
             ),
-            Step::All { branches } => self.branch(
+            Step::All(branches) => self.branch(
                 id,
                 branches,
                 branches.iter().filter(|it| !it.is_empty()).count() as u32,

@@ -120,6 +120,8 @@ pub(crate) enum Step {
         magnitude: Formula,
         #[serde(default)]
         with: Given,
+        #[serde(default)]
+        tags: TagSet,
     },
     Activate {
         ability: Option<AbilityId>,
@@ -216,12 +218,8 @@ pub(crate) enum Step {
         r#while: Option<Condition>,
     },
     ForEach(Selection),
-    Race {
-        branches: Vec<Steps>,
-    },
-    All {
-        branches: Vec<Steps>,
-    },
+    Race(Vec<Steps>),
+    All(Vec<Steps>),
     End,
     With {
         #[serde(default)]
@@ -268,7 +266,7 @@ impl Step {
     fn inner(&self) -> smallvec::SmallVec<[Steps; 2]> {
         match self {
             Self::If { then, r#else, .. } => [*then, *r#else].into(),
-            Self::Race { branches } | Self::All { branches } => branches.as_slice().into(),
+            Self::Race(branches) | Self::All(branches) => branches.as_slice().into(),
             Self::Repeat { steps, .. }
             | Self::With { steps, .. }
             | Self::ForEach(Selection { steps, .. })

@@ -65,7 +65,9 @@ impl Context<'_> {
                         self.wait_for(id, Wait::Time, Some(Duration::ZERO))
                     }
                     (Step::WaitPress { .. }, input) => {
-                        self.wait_for(id, Wait::Press(input), timeout)
+                        self.wait_for(id, Wait::Press(input), timeout)?;
+                        self.spend_buffered_press(id.actor, input);
+                        Ok(())
                     }
                     (_, input) if held => self.wait_for(id, Wait::Release(input), timeout),
                     _ => Ok(()),
