@@ -57,6 +57,12 @@ impl Duration {
         self.0 as f64 / Self::SECOND.0 as f64
     }
 
+    /// A period, rounded down, so that eleven elevenths of a duration fit into it.
+    pub(crate) fn period(seconds: f64) -> Self {
+        // The allowance keeps a period that is a whole number of units from falling short by rounding.
+        Self((seconds * Self::SECOND.0 as f64 + 0.01) as u64).max(Self::MILLISECOND)
+    }
+
     /// For anything that may repeat: zero stays zero, and less than a millisecond becomes one.
     pub(crate) fn coarse(self) -> Self {
         if self == Self::ZERO { self } else { self.max(Self::MILLISECOND) }

@@ -246,7 +246,9 @@ impl Context<'_> {
     /// Fires what is held or buffered, if it can fire now.
     pub(crate) fn refresh_inputs(&mut self, actor: ActorId) {
         let inputs = self.stored(actor).into_iter().flat_map(|it| &it.abilities.inputs);
-        for before in inputs.filter(|it| it.is_pending()).cloned().collect::<SmallVec<[_; 4]>>() {
+        // One whose own timer is due waits for that, and so for the ticks and ends at this instant.
+        let pending = inputs.filter(|it| it.is_pending() && it.retry != self.now());
+        for before in pending.cloned().collect::<SmallVec<[_; 4]>>() {
             let mut pressed = before.clone();
             self.try_again(actor, &mut pressed);
             if pressed != before {

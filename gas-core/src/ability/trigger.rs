@@ -66,14 +66,20 @@ impl Context<'_> {
         &self.state.agenda.heard[at as usize]
     }
 
-    /// Turns pass first. Then those who were listening hear of it, and then it triggers abilities.
+    /// The turns that an event counts pass before it is heard.
     pub(crate) fn deliver(&mut self, actor: ActorId, event: Heard) {
         let (library, tag) = (self.library, self.heard(event).tag);
-        library
-            .clocks
-            .iter()
-            .filter(|&&clock| tag.matches(clock))
-            .for_each(|&clock| self.pass_turn(actor, clock));
+        let mut clocks = library.clocks.iter().filter(|&&clock| tag.matches(clock)).peekable();
+        if clocks.peek().is_none() {
+            return self.hear(actor, event);
+        }
+        clocks.for_each(|&clock| self.pass_turn(actor, clock));
+        self.continue_with(actor, Job::Turn(event));
+    }
+
+    /// Those who were listening hear of it, and then it triggers abilities.
+    pub(crate) fn hear(&mut self, actor: ActorId, event: Heard) {
+        let (library, tag) = (self.library, self.heard(event).tag);
         let Ok(holder) = self.actor(actor).map(|it| it.actor) else { return };
         let classes = holder
             .abilities

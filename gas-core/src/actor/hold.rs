@@ -149,7 +149,7 @@ impl Context<'_> {
         match holder.holds.remove(at).held {
             Held::Tag(tag) => self.uncount_tag(actor, tag),
             Held::Ability(offered) => self.sync_grant(actor, offered.ability, offered.on_end),
-            Held::Effect(handle) => drop(self.remove_stacks(handle, 1)),
+            Held::Effect(handle) => self.release_effect(handle),
             Held::Attributes(set) => self.remove_attribute_set(actor, set),
             Held::Set(_, serial) => self.release(actor, Owner::Set(serial)),
         }

@@ -5,7 +5,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{Held, Hold, Kit, Owner};
 use crate::{
-    AbilitySetId, ActorId, Applied, CommandError, Context, EffectId, EffectSpec, Sections,
+    AbilitySetId, ActorId, Applied, CommandError, Context, EffectHandle, EffectId, EffectSpec,
+    Sections,
 };
 
 /// Something that can be granted to every actor, present and future.
@@ -168,8 +169,34 @@ impl Context<'_> {
         target: ActorId,
         spec: &EffectSpec,
     ) {
+        let stacks = |world: &Self| -> u64 {
+            let instances =
+                world.actor(target).into_iter().flat_map(|it| it.instances(spec.effect));
+            instances.map(|it| u64::from(it.stacks())).sum()
+        };
+        let before = self.library.effects[spec.effect].stacking.as_ref().map(|_| stacks(self));
         if let Some(Applied::Lasting(handle)) = self.apply_or_report(target, spec) {
+            if before.is_some_and(|before| before == stacks(self)) {
+                self.count_spare_holds(handle, 1);
+            }
             self.acquire(actor, owner, Held::Effect(handle));
+        }
+    }
+
+    /// Takes back the stack that a hold stands for, unless the stack was full without it.
+    pub(super) fn release_effect(&mut self, handle: EffectHandle) {
+        match self.view().effect(handle).map(|it| it.active.details().spare_holds) {
+            Some(1..) => self.count_spare_holds(handle, -1),
+            _ => drop(self.remove_stacks(handle, 1)),
+        }
+    }
+
+    fn count_spare_holds(&mut self, handle: EffectHandle, change: i32) {
+        let effect = self
+            .edit(handle.actor, Sections::EFFECTS)
+            .and_then(|it| it.effects.get_mut(handle.serial));
+        if let Some(details) = effect.map(|it| it.details_mut()) {
+            details.spare_holds = details.spare_holds.saturating_add_signed(change);
         }
     }
 }

@@ -180,8 +180,8 @@ impl Context<'_> {
         let key = std::cmp::Reverse((actor, self.library.attributes[attribute].rank, attribute));
         let stale = &mut self.state.batch.stale;
         match stale.binary_search_by_key(&key, |it| it.0) {
-            Ok(at) => stale[at].1 = instigator.or(stale[at].1),
-            Err(at) => stale.insert(at, (key, instigator)),
+            Ok(at) => stale[at] = (key, instigator.or(stale[at].1), self.state.cause),
+            Err(at) => stale.insert(at, (key, instigator, self.state.cause)),
         }
     }
 
@@ -192,11 +192,14 @@ impl Context<'_> {
             && !self.state.batch.flushing
         {
             self.state.batch.flushing = true;
-            while let Some((std::cmp::Reverse((actor, _, attribute)), instigator)) =
+            let outer = self.state.cause;
+            while let Some((std::cmp::Reverse((actor, _, attribute)), instigator, cause)) =
                 self.state.batch.stale.pop()
             {
+                self.state.cause = cause;
                 self.recompute(actor, attribute, None, Origin::by(instigator));
             }
+            self.state.cause = outer;
             self.state.batch.flushing = false;
         }
     }
@@ -251,7 +254,8 @@ impl Context<'_> {
     }
 }
 
-type StaleAttribute = (std::cmp::Reverse<(ActorId, u32, AttributeId)>, Option<ActorId>);
+type StaleAttribute =
+    (std::cmp::Reverse<(ActorId, u32, AttributeId)>, Option<ActorId>, crate::Cause);
 
 /// Attribute work that is put off until a batch ends. Between commands there is none.
 #[derive(Clone, Debug, Default)]

@@ -75,11 +75,8 @@ impl Application<'_> {
         if duration == Some(Duration::ZERO) {
             return Err(ApplyError::NoDuration);
         }
-        let period = def
-            .period
-            .as_ref()
-            .map(|it| env.duration(it).map(|it| it.max(Duration::MILLISECOND)))
-            .transpose()?;
+        let period =
+            def.period.as_ref().map(|it| env.number(it).map(Duration::period)).transpose()?;
         Ok(Lasting { duration, period, terms: lasting_terms(def, env)?, follow_ups })
     }
 }

@@ -85,6 +85,8 @@ pub(crate) struct Details {
     pub tags: TagSet,
     /// How many streams of random draws it has used.
     pub draws: u32,
+    /// Holds that found the stack full. Releasing one of those takes no stack away.
+    pub spare_holds: u32,
     pub paused_at: Option<Time>,
     /// With a timer for each stack, the ends after `ends`, sorted.
     pub later_ends: Vec<Time>,
@@ -98,6 +100,7 @@ impl ActiveEffect {
             vars: Params::new(),
             tags: TagSet::new(),
             draws: 0,
+            spare_holds: 0,
             paused_at: None,
             later_ends: Vec::new(),
         };

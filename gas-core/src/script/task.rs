@@ -202,7 +202,10 @@ impl Context<'_> {
     pub(super) fn remove_task(&mut self, id: TaskId) -> Option<Task> {
         let holder = self.edit(id.actor, Sections::SCRIPTS)?;
         let task = holder.scripts.position(id.serial).map(|at| holder.scripts.tasks.remove(at))?;
-        if task.bond == Bond::Detached || task.wait == Wait::Until {
+        if task.bond == Bond::Detached
+            || task.wait == Wait::Until
+            || self.view().is_departed(task.agent)
+        {
             self.unsettle(id.actor);
         }
         if let Wait::Request { request, name } = task.wait {

@@ -9,8 +9,8 @@ use crate::ability::Pressed;
 use crate::formula::Env;
 use crate::world::{Due, Job, Subscriptions};
 use crate::{
-    ActorId, Context, Control, Duration, EndReason, Fault, FormulaError, GameplayEvent, Key,
-    Library, Owner, Seconds, Serial, Time, limits,
+    ActorId, Context, Control, Duration, EndReason, Fault, FormulaError, GameplayEvent, Key, Owner,
+    Seconds, Serial, Time, View, limits,
 };
 
 impl Scripts {
@@ -21,7 +21,13 @@ impl Scripts {
             .any(|task| matches!(task.wait, Wait::Event(wanted) if event.matches(wanted)))
     }
 
-    pub fn subscribe(&self, library: &Library, subscriptions: &mut Subscriptions) {
+    pub fn subscribe(&self, world: View<'_>, subscriptions: &mut Subscriptions) {
+        let library = world.library;
+        // The last steps of an effect that has ended still act for its source.
+        let about_to_run = self.tasks.iter().filter(|task| task.wait == Wait::Nothing);
+        about_to_run
+            .filter(|task| world.is_departed(task.agent))
+            .for_each(|task| subscriptions.keep(task.agent));
         for task in self.tasks.iter().filter(|task| task.wait == Wait::Until) {
             if let Some(Step::WaitUntil { condition, .. }) = task.current(library) {
                 subscriptions.follow(library, condition, &task.scope.bindings);
@@ -125,7 +131,10 @@ impl Context<'_> {
     fn wait_until(&mut self, id: TaskId, wait: Wait, deadline: Time) -> Taken {
         let task = self.task_mut(id)?;
         (task.wait, task.deadline) = (wait, deadline);
-        let owner = task.owner;
+        let (owner, agent) = (task.owner, task.agent);
+        if self.view().is_departed(agent) {
+            self.unsettle(id.actor);
+        }
         if self.stored(id.actor).is_some_and(|it| it.is_live(owner)) {
             self.schedule(id.actor, deadline, Due::Task, id.serial);
         } else {

@@ -37,6 +37,13 @@ impl<'a> View<'a> {
             .ok_or(StaleActor(id))
     }
 
+    /// Whether it has been despawned, and is kept only for its last values.
+    #[inline]
+    pub(crate) fn is_departed(self, actor: Option<ActorId>) -> bool {
+        let stored = actor.and_then(|it| self.state.actors.get_even_departed(it));
+        stored.is_some_and(|it| it.identity.presence == Presence::Departed)
+    }
+
     /// Every actor, in order of id.
     pub fn actors(self) -> impl Iterator<Item = ActorRef<'a>> {
         let present = self

@@ -136,9 +136,13 @@ impl Context<'_> {
         }
         let watching =
             holder.effects.active.iter().filter(|it| self.library.effects[it.effect].watches);
-        for serial in watching.map(|it| it.serial).collect::<SmallVec<[_; 16]>>() {
-            self.refresh_effect(EffectHandle { actor, serial });
-        }
+        let watching: SmallVec<[_; 16]> = watching.map(|it| it.serial).collect();
+        // One effect may switch off as another switches on, and no bound must bite in between.
+        self.batched(|world| {
+            watching
+                .into_iter()
+                .for_each(|serial| world.refresh_effect(EffectHandle { actor, serial }))
+        });
         self.refresh_runs(actor);
         self.refresh_waits(actor);
         self.refresh_inputs(actor);
@@ -156,7 +160,7 @@ impl Context<'_> {
             holder.subscribe_runs(&mut wanted);
             holder.subscribe_inputs(&mut wanted);
         }
-        holder.scripts.subscribe(self.library, &mut wanted);
+        holder.scripts.subscribe(self.view(), &mut wanted);
         let mut wanted = wanted.0;
         // A departed actor must not keep itself.
         wanted.retain(|it| it.0 != actor || !it.1.is_empty());
