@@ -25,6 +25,20 @@ impl Observer for Presence {
         respawn::plan(world, actor);
     }
 
+    fn restored(&self, world: &mut Context<'_>, actor: ActorId) {
+        // The ability that it fell under is gone, and with it every way back but this one.
+        let marked = |rules: &crate::rules::Rules| {
+            world
+                .actor(actor)
+                .is_ok_and(|it| it.is_alive() && (!it.is_living() || it.has(rules.tags.downed)))
+        };
+        if let Some(rules) = crate::rules::Rules::of(world.library()).filter(|rules| marked(rules))
+        {
+            let _ = world.remove_tag(actor, rules.tags.dying, gas_core::Owner::Actor);
+            let _ = respawn::respawn(world, actor);
+        }
+    }
+
     fn introduced(&self, world: &mut Context<'_>, actor: ActorId) {
         let Ok(seen) = world.actor(actor) else { return };
         let (weapon, held, is_respawn) =

@@ -43,3 +43,6 @@ pub const REQUEST_WAIT: Duration = Duration::from_millis(60_000);
 
 /// How long a step waits for a client's input when it gives no `timeout`.
 pub const CLIENT_WAIT: Duration = Duration::from_millis(300_000);
+
+/// Bytes in one save, in either form.
+pub const SAVE_BYTES: u64 = 1 << 30;

@@ -109,7 +109,7 @@ impl fmt::Display for Duration {
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
 )]
-#[serde(transparent)]
+#[serde(rename = "GasTime")]
 pub struct Time(Duration);
 
 impl Time {

@@ -72,6 +72,12 @@ impl Recharge {
         self
     }
 
+    /// With as long to go from `now` as it had from `then`.
+    pub fn rebased(self, then: Time, now: Time) -> Self {
+        let current = self.at(then);
+        Self { next: now + (current.next - then), ..current }
+    }
+
     pub fn deadline(&self) -> Time {
         if self.tagged && self.clock.is_none() { self.next } else { Time::NEVER }
     }

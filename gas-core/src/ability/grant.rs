@@ -221,7 +221,7 @@ impl Context<'_> {
         granted.into_iter().for_each(|ability| act(self, actor, ability));
     }
 
-    fn queue_passive(&mut self, actor: ActorId, ability: AbilityId) {
+    pub(crate) fn queue_passive(&mut self, actor: ActorId, ability: AbilityId) {
         if self.actor(actor).is_ok_and(|it| it.starts_by_itself(&self.library.abilities[ability]))
             && let Some(grant) =
                 self.state.actors.unstamped(actor).and_then(|it| it.abilities.grant_mut(ability))

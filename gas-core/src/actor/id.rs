@@ -45,6 +45,10 @@ impl ActorId {
         self.parts()[0] as usize
     }
 
+    pub(crate) fn from_parts(parts: [u32; 2]) -> Self {
+        Parts(parts).into()
+    }
+
     /// Reads what [`Display`](fmt::Display) writes.
     pub(crate) fn parse(text: &str) -> Option<Self> {
         let text = text.strip_prefix('#')?;
@@ -128,11 +132,14 @@ impl Actors {
         self.slots.iter().map(|(key, actor)| (ActorId(key), actor))
     }
 
+    /// The id that [`add`](Self::add) will give.
+    pub fn next_id(&self) -> ActorId {
+        self.free.last().copied().unwrap_or(ActorId::from_parts([self.highest + 1, 0]))
+    }
+
     pub fn add(&mut self, actor: Actor) -> ActorId {
-        let id = self.free.pop().unwrap_or_else(|| {
-            self.highest += 1;
-            Parts([self.highest, 0]).into()
-        });
+        let id = self.next_id();
+        self.highest += u32::from(self.free.pop().is_none());
         self.put(id, actor);
         id
     }

@@ -20,6 +20,14 @@ pub enum Global {
     Tag(Tag),
 }
 
+/// Which of a kit's effects to apply.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Restoring {
+    Everything,
+    /// In the middle of a life, one that was instant or has run out must not come again.
+    WhatLasts,
+}
+
 impl Context<'_> {
     /// Grants an ability set until `owner` ends or [`revoke_set`](Self::revoke_set) takes it back.
     pub fn grant_set(
@@ -34,7 +42,7 @@ impl Context<'_> {
         let serial = holder.scripts.numbered.next();
         self.acquire(actor, owner, Held::Set(set, serial));
         let kit = &self.library.ability_sets[set];
-        self.top_up(actor, Owner::Set(serial), kit);
+        self.top_up(actor, Owner::Set(serial), kit, Restoring::Everything);
         Ok(())
     }
 
@@ -79,7 +87,7 @@ impl Context<'_> {
     /// Gives an actor whatever it lacks of its archetype, its sets and the global grants.
     ///
     /// What it still has is left alone, so nothing piles up from life to life.
-    pub(crate) fn restore_kits(&mut self, actor: ActorId) {
+    pub(crate) fn restore_kits(&mut self, actor: ActorId, restoring: Restoring) {
         let library = self.library;
         let Ok(holder) = self.actor(actor) else { return };
         let archetype = &library.archetypes[holder.archetype()];
@@ -90,9 +98,9 @@ impl Context<'_> {
             holder.actor.holds.iter().filter_map(sets).collect();
         self.batched(|world| {
             world.release_holds_of_ended_effects(actor);
-            world.top_up(actor, Owner::Archetype, &archetype.kit);
+            world.top_up(actor, Owner::Archetype, &archetype.kit, restoring);
             for (set, serial) in granted {
-                world.top_up(actor, Owner::Set(serial), &library.ability_sets[set]);
+                world.top_up(actor, Owner::Set(serial), &library.ability_sets[set], restoring);
             }
             for &set in &archetype.ability_sets {
                 if !world.holds(
@@ -103,11 +111,17 @@ impl Context<'_> {
                     let _ = world.grant_set(actor, set, Owner::Archetype);
                 }
             }
-            for index in 0..world.state.globals.len() {
-                let (serial, global) = world.state.globals[index];
-                world.top_up_global(actor, Owner::Global(serial), global);
+            if restoring == Restoring::Everything {
+                world.top_up_globals(actor);
             }
         });
+    }
+
+    pub(crate) fn top_up_globals(&mut self, actor: ActorId) {
+        for index in 0..self.state.globals.len() {
+            let (serial, global) = self.state.globals[index];
+            self.top_up_global(actor, Owner::Global(serial), global);
+        }
     }
 
     fn release_holds_of_ended_effects(&mut self, actor: ActorId) {
@@ -126,13 +140,15 @@ impl Context<'_> {
     fn top_up_global(&mut self, actor: ActorId, owner: Owner, global: Global) {
         let library = self.library;
         match global {
-            Global::Set(set) => self.top_up(actor, owner, &library.ability_sets[set]),
+            Global::Set(set) => {
+                self.top_up(actor, owner, &library.ability_sets[set], Restoring::Everything)
+            }
             Global::Effect(effect) => self.top_up_effect(actor, owner, effect),
             Global::Tag(tag) => self.top_up_hold(actor, owner, Held::Tag(tag)),
         }
     }
 
-    fn top_up(&mut self, actor: ActorId, owner: Owner, kit: &Kit) {
+    fn top_up(&mut self, actor: ActorId, owner: Owner, kit: &Kit, restoring: Restoring) {
         self.batched(|world| {
             // An archetype's own attributes are there from the start, and for good.
             for &set in kit.attribute_sets.iter().filter(|_| owner != Owner::Archetype) {
@@ -140,7 +156,15 @@ impl Context<'_> {
             }
             world.add_attribute_sets(actor, &kit.attribute_sets);
             kit.tags.iter().for_each(|tag| world.top_up_hold(actor, owner, Held::Tag(tag)));
-            kit.effects.iter().for_each(|&effect| world.top_up_effect(actor, owner, effect));
+            let effects = &world.library.effects;
+            let due = |effect: &&EffectId| {
+                restoring == Restoring::Everything
+                    || matches!(effects[**effect].duration, crate::effect::Lasts::Infinite)
+            };
+            kit.effects
+                .iter()
+                .filter(due)
+                .for_each(|&effect| world.top_up_effect(actor, owner, effect));
             kit.abilities
                 .iter()
                 .for_each(|&offered| world.top_up_hold(actor, owner, Held::Ability(offered)));

@@ -60,7 +60,7 @@ impl Context<'_> {
         self.emit(actor, EventKinds::LIFECYCLE, || EventKind::LifeBegan { life });
         self.release(actor, Owner::Life);
         self.reset_abilities(actor);
-        self.restore_kits(actor);
+        self.restore_kits(actor, super::Restoring::Everything);
         self.start_passive_abilities(actor);
     }
 

@@ -22,6 +22,7 @@ pub(crate) use hold::{Held, Hold};
 pub(crate) use id::Actors;
 pub use id::{ActorId, Serial, StaleActor};
 pub use kit::Global;
+pub(crate) use kit::Restoring;
 pub(crate) use life::Avatar;
 pub use life::AvatarId;
 pub use read::ActorRef;

@@ -136,7 +136,7 @@ impl Context<'_> {
         self.start_attributes(actor, archetype);
         self.set_team(actor, &spawn.team, party)?;
         self.spawn_avatar(actor, pose)?;
-        self.restore_kits(actor);
+        self.restore_kits(actor, super::Restoring::Everything);
         self.fill_attributes(actor, archetype);
         self.library.registry.observers.iter().for_each(|observer| observer.spawned(self, actor));
         Ok(actor)
@@ -207,9 +207,17 @@ impl Context<'_> {
         self.release_holds(actor, |hold| !matches!(hold.owner, Owner::Steps(_)));
         self.release_cues(actor, |cue| !matches!(cue.owner, Owner::Steps(_)));
         self.state.wanted = wanted;
+        let library = self.library;
         if let Some(departed) = self.edit_all(actor) {
-            (departed.attributes.slots, departed.tags) = (attributes, tags);
+            departed.attributes.slots = attributes;
             (departed.abilities, departed.data) = Default::default();
+            departed.holds.extend(
+                tags.iter().map(|(tag, _)| super::Hold {
+                    owner: Owner::Actor,
+                    held: super::Held::Tag(tag),
+                }),
+            );
+            departed.tags = departed.granted_tags(library);
         }
         self.emit(actor, EventKinds::LIFECYCLE, || EventKind::Despawned);
         self.unsettle(actor);

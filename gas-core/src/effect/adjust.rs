@@ -20,7 +20,7 @@ pub enum Adjustment {
 }
 
 impl ActiveEffect {
-    fn move_ends(&mut self, moved: impl Fn(Time) -> Time) {
+    pub(crate) fn move_ends(&mut self, moved: impl Fn(Time) -> Time) {
         let later = self.details.iter_mut().flat_map(|it| &mut it.later_ends);
         later
             .chain([&mut self.ends])

@@ -196,7 +196,7 @@ impl Context<'_> {
         }
     }
 
-    fn update_terms(&mut self, handle: EffectHandle) {
+    pub(crate) fn update_terms(&mut self, handle: EffectHandle) {
         let library = self.library;
         let Some(effect) = self.view().effect(handle).filter(|it| !it.is_inhibited()) else {
             return;

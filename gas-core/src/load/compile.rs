@@ -192,6 +192,7 @@ impl Compiler<'_> {
                 added.push((field.name, node.clone()));
                 body = body.without(field.name);
             }
+            let without_defaults = body.clone();
             compiled.extend(read(&self.session, &mut body));
             parent.inspect(|&parent| {
                 self.session.note(key.span.clone(), FactKind::Names(kind, parent))
@@ -203,8 +204,12 @@ impl Compiler<'_> {
                 sound: !cut_off && self.session.gaps() == gaps,
                 ..self.close(&[kind.noun(), key.as_str().unwrap_or_default()], key, body)
             };
-            // The name is left out, so that a renamed definition still counts as unchanged.
-            self.digest.node(&definition.body, &definition.facts);
+            if kind == Kind::Ability {
+                self.section_hashes
+                    .push(self.digest.node(&definition.body, &definition.facts).finish());
+            }
+            // Neither a new name nor a new default of its class makes a definition count as changed.
+            self.digest.node(&without_defaults, &definition.facts);
             for (name, node) in added {
                 self.digest.text(name).node(&node, &definition.facts);
             }
@@ -279,16 +284,23 @@ impl Compiler<'_> {
 
     /// Takes what the session has gathered since the last definition.
     fn close(&mut self, label: &[&str], key: &Node, body: Node) -> Definition {
+        let (key, facts) = (key.clone(), Facts::new(self.session.take_facts()));
         let (mut steps, mut captures) = Default::default();
         if let Some(workbench) = &self.session.workbench {
             let workbench = &mut *workbench.borrow_mut();
+            // The hash in the name keeps a saved script from going on in a list that has changed.
+            for step in &workbench.steps {
+                self.digest.number(step.2 as u64).node(&step.0, &facts);
+            }
+            let version = self.digest.finish();
             for ordinal in 0..workbench.blocks.len() as u32 - self.block_names.len() {
-                self.block_names.intern(&format!("{} #{ordinal}", label.join(" ")));
+                let nameless = format!("#{ordinal} {version:x}");
+                let id = self.block_names.intern(&format!("{} {nameless}", label.join(" ")));
+                self.block_names.alias(&nameless, id);
             }
             steps = std::mem::take(&mut workbench.steps);
             captures = std::mem::take(&mut workbench.captures);
         }
-        let (key, facts) = (key.clone(), Facts::new(self.session.take_facts()));
         Definition {
             kind: None,
             id: 0,

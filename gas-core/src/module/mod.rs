@@ -145,6 +145,10 @@ pub trait Observer: Send + Sync + 'static {
     /// Another machine, or none, controls the actor now.
     fn control_changed(&self, world: &mut Context<'_>, actor: ActorId) {}
 
+    /// The actor was loaded under changed content, or brought from another world. A module's data
+    /// that named something gone is back at its default, and here the module can make sense of that.
+    fn restored(&self, world: &mut Context<'_>, actor: ActorId) {}
+
     /// On a client, an actor that was spawned earlier has become known: by a late join, or by
     /// becoming relevant. Report the events that a viewer needs in order to catch up.
     fn introduced(&self, world: &mut Context<'_>, actor: ActorId) {}

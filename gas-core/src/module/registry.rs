@@ -13,6 +13,7 @@ use super::{
 use crate::ability::ClassEntry;
 use crate::formula::{Function, register_functions};
 use crate::library::{Kind, Shared, TypeSlot};
+use crate::plain::Writer;
 use crate::read::{Failure, Inventor, NodeDeserializer, Session};
 use crate::script::StepEntry;
 use crate::text::{Diagnostic, Node, Source};
@@ -62,6 +63,7 @@ pub(crate) struct TypeEntry {
     pub type_id: Option<TypeId>,
     pub role: Role,
     pub read: fn(NodeDeserializer<'_>) -> Result<Bytes, Failure>,
+    pub write: fn(&Packed, &mut Writer<'_>) -> std::fmt::Result,
 }
 
 #[derive(Clone, Copy)]
@@ -204,7 +206,10 @@ impl Registry {
             let read = |from: NodeDeserializer<'_>| {
                 postcard::to_extend(&T::deserialize(from)?, Bytes::new()).map_err(Failure::custom)
             };
-            self.types.push(TypeEntry { name: name.to_owned(), type_id, role, read });
+            let write = |packed: &Packed, to: &mut Writer<'_>| {
+                packed.unpack::<T>().ok_or(std::fmt::Error)?.serialize(to)
+            };
+            self.types.push(TypeEntry { name: name.to_owned(), type_id, role, read, write });
         }
         self
     }

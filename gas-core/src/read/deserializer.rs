@@ -117,7 +117,7 @@ impl<'a> NodeDeserializer<'a> {
         }
         let text = self.node.span.text();
         match self.node.as_number() {
-            Some(number) if number.is_finite() => Ok(number),
+            Some(number) if number.is_finite() || self.session.restoring.is_some() => Ok(number),
             Some(_) => Err(self.fail(format!("`{text}` is not a finite number"))),
             None => {
                 let formula = matches!(self.node.value, Value::Call(Some(_), _));
@@ -199,10 +199,10 @@ impl<'a> Deserializer<'a> for NodeDeserializer<'a> {
             deserialize_u8 deserialize_u16 deserialize_u32 deserialize_u64 deserialize_u128]() |this, visitor| this.integer(visitor);
         fn [deserialize_f64]() |this, visitor| visitor.visit_f64(this.number()?);
         fn [deserialize_f32]() |this, visitor| match this.number()? {
-            number if (number as f32).is_finite() => visitor.visit_f64(number),
+            number if (number as f32).is_finite() == number.is_finite() => visitor.visit_f64(number),
             _ => Err(this.fail("this number is out of range")),
         };
-        fn [deserialize_char]() |this, visitor| match ron::from_str(this.node.span.text()) {
+        fn [deserialize_char]() |this, visitor| match this.node.as_str().and_then(|it| it.parse().ok()).map_or_else(|| ron::from_str(this.node.span.text()), Ok) {
             Ok(character) => visitor.visit_char(character),
             Err(_) => Err(this.expected("a character")),
         };

@@ -23,6 +23,7 @@ pub(crate) enum Marker {
     Tag,
     Actor,
     Duration,
+    Time,
     Formula(Flavour),
     Steps,
     Opaque,
@@ -37,6 +38,7 @@ impl Marker {
             "Tag" => Self::Tag,
             "Actor" => Self::Actor,
             "Duration" => Self::Duration,
+            "Time" => Self::Time,
             "Steps" => Self::Steps,
             "Opaque" => Self::Opaque,
             "Packed" => Self::Packed,
@@ -82,6 +84,11 @@ pub(super) fn visit_id<'de, V: Visitor<'de>>(id: u32, visitor: V) -> Result<V::V
     visitor.visit_newtype_struct(id.into_deserializer())
 }
 
+/// Gives a newtype around a newtype around a number.
+fn hand_over_newtype<'de, V: Visitor<'de>>(number: u64, visitor: V) -> Result<V::Value, Failure> {
+    visitor.visit_seq(SeqDeserializer::new([vec![number]].into_iter()))
+}
+
 fn visit_pair<'de, V: Visitor<'de>>(pair: [u32; 2], visitor: V) -> Result<V::Value, Failure> {
     visitor.visit_newtype_struct(SeqDeserializer::new(pair.into_iter()))
 }
@@ -115,6 +122,11 @@ impl<'a> NodeDeserializer<'a> {
             Marker::Duration => {
                 visitor.visit_newtype_struct(self.duration()?.units().into_deserializer())
             }
+            Marker::Time => {
+                let time =
+                    session.restoring.unwrap_or_default().time(Time::START + self.duration()?);
+                hand_over_newtype((time - Time::START).units(), visitor)
+            }
             Marker::Formula(flavour) => hand_over(&self.formula(flavour), visitor),
             Marker::Lasts => match node.name() {
                 Some("Infinite" | "Instant") => {
@@ -146,6 +158,7 @@ impl<'a> NodeDeserializer<'a> {
         // A handle such as "#7" reaches an actor that has no name, such as a summon.
         let in_cast = self.session.cast.is_some_and(|cast| cast.contains_key(name));
         let written = ActorId::parse(name).filter(|_| !in_cast);
+        let written = written.map(|id| self.session.restoring.unwrap_or_default().actor(id));
         Ok(written.unwrap_or_else(|| self.session.actor(name, &self.node.span)))
     }
 

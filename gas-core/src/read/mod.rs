@@ -10,6 +10,7 @@ mod entries;
 mod facts;
 mod invent;
 mod marked;
+mod relocation;
 mod session;
 
 use std::collections::BTreeMap;
@@ -22,7 +23,8 @@ pub use entries::Entries;
 pub(crate) use facts::{Fact, FactKind, Facts};
 pub use invent::Choices;
 pub(crate) use invent::Inventor;
-pub(crate) use marked::receive;
+pub(crate) use marked::{Marker, receive};
+pub(crate) use relocation::Relocation;
 pub(crate) use session::{Session, Signature, UNKNOWN, Workbench};
 
 use crate::text::{Diagnostics, Node};
@@ -79,8 +81,6 @@ impl<'a> Reader<'a> {
         session.cast = self.cast;
         session.world = self.world;
         session.other_names = self.other_names;
-        let value = session.read(node);
-        let found = session.into_diagnostics();
-        value.filter(|_| found.is_empty()).ok_or_else(|| found.into_iter().collect())
+        session.finish(node)
     }
 }

@@ -54,7 +54,9 @@ pub(crate) struct Session<'a> {
     pub workbench: Option<RefCell<Workbench>>,
     pub signatures: std::borrow::Cow<'a, [Signature]>,
     /// Present when unknown names are to be listed here, not refused.
-    pub missing: Option<RefCell<Vec<(&'static str, String)>>>,
+    pub missing: Option<&'a RefCell<Vec<(&'static str, String)>>>,
+    /// Present for values that a world wrote, which are taken as they are.
+    pub restoring: Option<super::Relocation>,
     /// Whether the definition at hand lacks its parent, which may have the fields that it misses.
     pub cut_off: bool,
     facts: RefCell<Vec<Fact>>,
@@ -79,6 +81,7 @@ impl<'a> Session<'a> {
             workbench: None,
             signatures: Default::default(),
             missing: None,
+            restoring: None,
             cut_off: false,
             facts: RefCell::default(),
             diagnostics: RefCell::default(),
@@ -102,6 +105,13 @@ impl<'a> Session<'a> {
     /// Serde stops at the first failure, so the value at fault is blanked and the reading repeated.
     pub fn read<T: DeserializeOwned>(&self, node: &Node) -> Option<T> {
         self.read_from(NodeDeserializer::new(self, node))
+    }
+
+    /// The value, or every mistake in it.
+    pub fn finish<T: DeserializeOwned>(self, node: &Node) -> Result<T, crate::Diagnostics> {
+        let value = self.read(node);
+        let found = self.into_diagnostics();
+        value.filter(|_| found.is_empty()).ok_or_else(|| found.into_iter().collect())
     }
 
     /// Reads the arguments of `Name(..)`, whose name has chosen the type.
@@ -247,8 +257,12 @@ impl<'a> Session<'a> {
             return workbench.borrow_mut().keys.intern(name);
         }
         let table = self.names.table(kind);
-        let found =
-            table.find(name).inspect(|&id| self.note(span.clone(), FactKind::Names(kind, id)));
+        // A step list whose definition was only renamed is still known by its number and hash.
+        let renamed = || table.find(name.get(name.rfind('#').filter(|_| kind == Kind::Block)?..)?);
+        let found = table
+            .find(name)
+            .or_else(renamed)
+            .inspect(|&id| self.note(span.clone(), FactKind::Names(kind, id)));
         found.unwrap_or_else(|| {
             let help = || match kind {
                 Kind::Key => Some("no formula or step in the content uses this name".to_owned()),

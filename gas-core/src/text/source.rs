@@ -59,15 +59,22 @@ impl Source {
 
     /// Parses the text as one RON value, or gives its first mistake.
     pub fn parse(&self) -> Result<Node, Diagnostic> {
-        let mut found = Vec::new();
-        let node = self.parse_reporting(&mut found);
-        node.filter(|_| found.is_empty()).ok_or_else(|| found.swap_remove(0))
+        refuse_oversized(self.name(), self.text().len())?;
+        self.parse_any_size()
     }
 
     /// Parses the text as far as its mistakes allow.
     pub(crate) fn parse_reporting(&self, found: &mut Vec<Diagnostic>) -> Option<Node> {
         refuse_oversized(self.name(), self.text().len()).map_err(|error| found.push(error)).ok()?;
         parse::parse(self, found)
+    }
+
+    /// For saves, which have a limit of their own.
+    pub(crate) fn parse_any_size(&self) -> Result<Node, Diagnostic> {
+        let mut found = Vec::new();
+        parse::parse(self, &mut found)
+            .filter(|_| found.is_empty())
+            .ok_or_else(|| found.swap_remove(0))
     }
 
     /// The name that messages show, usually a path.

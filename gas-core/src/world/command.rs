@@ -27,7 +27,12 @@ pub enum Command {
     /// Reports where an avatar is.
     Move { who: ActorId, to: Vec3, facing: Option<Vec3> },
     /// Changes an actor's teams and party.
-    SetTeam { who: ActorId, team: TagSet, party: Option<PartyId> },
+    SetTeam {
+        who: ActorId,
+        #[serde(default)]
+        team: TagSet,
+        party: Option<PartyId>,
+    },
     /// Changes who plays an actor.
     SetControl { who: ActorId, control: Control },
     /// Applies an effect. A `captured` one has its source's snapshots among its parameters.
@@ -46,7 +51,11 @@ pub enum Command {
     /// Removes an effect, or some `stacks` of it: every instance, or only the one given.
     Remove { effect: EffectId, from: ActorId, stacks: Option<u32>, instance: Option<Serial> },
     /// Removes the effects whose own or granted tags match.
-    RemoveTagged { tags: TagSet, from: ActorId },
+    RemoveTagged {
+        #[serde(default)]
+        tags: TagSet,
+        from: ActorId,
+    },
     /// Changes a running effect: every instance, or only the one given.
     Adjust { effect: EffectId, on: ActorId, change: Adjustment, instance: Option<Serial> },
     /// Sets an attribute's base, past all interceptors.
@@ -90,7 +99,12 @@ pub enum Command {
         with: Params,
     },
     /// Activates each granted ability whose own tags match.
-    ActivateTagged { who: ActorId, tags: TagSet, target: Option<ActorId> },
+    ActivateTagged {
+        who: ActorId,
+        #[serde(default)]
+        tags: TagSet,
+        target: Option<ActorId>,
+    },
     /// Cancels an ability's activations.
     Cancel { who: ActorId, ability: AbilityId },
     /// Resets, reduces or refunds a cooldown.
@@ -223,7 +237,7 @@ impl Context<'_> {
                 self.state.batch.depth = self.state.batch.depth.saturating_add(1).min(u32::MAX / 2)
             }
             Command::EndBatch => self.end_batches(1),
-            Command::Listen(kinds) => self.state.wanted = kinds,
+            Command::Listen(kinds) => self.listen(kinds),
             Command::Module(ref packed) => match self.library.registry.role(packed) {
                 Some(Role::Command { run, .. }) => run(packed, self)?,
                 _ => return Err(CommandError::Unregistered),
@@ -239,6 +253,10 @@ impl Context<'_> {
             self.settle();
         }
         self.run_until((self.now() + duration).min(Time::NEVER - Duration::SECOND));
+    }
+
+    pub(crate) fn listen(&mut self, kinds: EventKinds) {
+        self.state.wanted = kinds;
     }
 
     fn end_batches(&mut self, count: u32) {

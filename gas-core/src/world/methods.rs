@@ -18,7 +18,7 @@ impl World {
 
     /// Chooses the kinds of events to report. The default is all of them.
     pub fn listen(&mut self, kinds: EventKinds) {
-        self.perform(|| Command::Listen(kinds), |world| world.state.wanted = kinds);
+        self.perform(|| Command::Listen(kinds), |world| world.listen(kinds));
     }
 
     /// Adds an actor with an avatar.
@@ -182,6 +182,11 @@ impl World {
     pub fn run<C: ModuleCommand>(&mut self, command: C) -> Result<(), C::Error> {
         let packed = Packed::new(&self.library, &command).ok_or(CommandError::Unregistered)?;
         self.perform(|| Command::Module(packed), |world| command.run(world))
+    }
+
+    /// Whether a batch is open. Attributes are not worked out until it ends, so save only outside one.
+    pub fn is_in_batch(&self) -> bool {
+        self.state.batch.depth > 0
     }
 
     /// Makes several changes, such as a gear swap, and clamps attributes once, at the end.

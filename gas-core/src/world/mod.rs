@@ -143,7 +143,24 @@ impl World {
         outcome
     }
 
-    pub(crate) fn restart_journal(&mut self) {
+    /// Takes over another world's content and state. Every actor counts as written.
+    pub(crate) fn replace_with(&mut self, other: Self) {
+        let revision = self.state.revision;
+        (self.library, self.state) = (other.library, other.state);
+        self.state.revision = revision;
+        let world = self.context();
+        for actor in world.state.actors.iter().map(|it| it.0).collect::<Vec<_>>() {
+            world
+                .state
+                .actors
+                .unstamped(actor)
+                .into_iter()
+                .for_each(|it| it.watch.stamp_all(revision));
+        }
+        self.restart_journal();
+    }
+
+    fn restart_journal(&mut self) {
         self.show_journal(|journal, world, _| journal.restart(world));
     }
 

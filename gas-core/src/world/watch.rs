@@ -36,6 +36,10 @@ impl Watch {
         Self { stamps: [revision; Sections::COUNT], ..Self::default() }
     }
 
+    pub fn stamp_all(&mut self, revision: Revision) {
+        self.stamps.fill(revision);
+    }
+
     pub fn changed_since(&self, checkpoint: Revision) -> Sections {
         Sections::all()
             .iter()
@@ -59,6 +63,10 @@ impl Watch {
                 unsettled.push(follower);
             }
         }
+    }
+
+    pub fn is_followed(&self) -> bool {
+        !self.followers().is_empty()
     }
 
     fn followers(&self) -> &[(ActorId, Sections)] {
@@ -129,7 +137,7 @@ impl Context<'_> {
         self.subscribe(actor);
         let Some(holder) = self.stored(actor) else { return };
         if holder.identity.presence == Presence::Departed
-            && holder.watch.followers().is_empty()
+            && !holder.watch.is_followed()
             && holder.scripts.tasks.is_empty()
         {
             return self.state.actors.remove(actor);

@@ -1,0 +1,90 @@
+//! The compact form: a stream of values in which each short word is spelled only once.
+
+use std::collections::HashMap;
+use std::convert::Infallible;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Plain, Token, Word};
+
+/// Longer texts are spelled each time, so that a small file cannot stand for a huge value.
+const LONGEST_KEPT: usize = 96;
+
+#[derive(Serialize, Deserialize)]
+enum Spelling<'a> {
+    New(&'a str),
+    Known(u32),
+}
+
+/// Writes values one after another. Only a [`Decoder`] that has read the earlier ones can read the next.
+#[derive(Debug, Default)]
+pub struct Encoder {
+    known: HashMap<Word, u32>,
+}
+
+impl Encoder {
+    /// Adds a value to `out`.
+    pub fn encode(&mut self, plain: &Plain, out: &mut Vec<u8>) {
+        let tokens = plain
+            .0
+            .iter()
+            .flat_map(|token| token.try_map(|word| Ok::<_, Infallible>(self.spell(word))));
+        // Writing these types to memory cannot fail.
+        let _ = postcard::to_io(&tokens.collect::<Vec<_>>(), out);
+    }
+
+    fn spell<'a>(&mut self, word: &'a Word) -> Spelling<'a> {
+        if let Some(&number) = self.known.get(word) {
+            return Spelling::Known(number);
+        } else if word.len() <= LONGEST_KEPT {
+            self.known.insert(word.clone(), self.known.len() as u32);
+        }
+        Spelling::New(word)
+    }
+}
+
+/// Reads what an [`Encoder`] wrote.
+#[derive(Debug, Default)]
+pub struct Decoder {
+    known: Vec<String>,
+}
+
+/// Why bytes are not a value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Undecodable {
+    /// They end in the middle of it.
+    #[error("it is cut short")]
+    CutShort,
+    /// No encoder wrote them.
+    #[error("it is damaged")]
+    Damaged,
+}
+
+impl Decoder {
+    /// Takes one value off the front of `bytes`.
+    pub fn decode(&mut self, bytes: &mut &[u8]) -> Result<Plain, Undecodable> {
+        let (tokens, rest): (Vec<Token<Spelling<'_>>>, _) = postcard::take_from_bytes(bytes)
+            .map_err(|error| match error {
+                postcard::Error::DeserializeUnexpectedEnd => Undecodable::CutShort,
+                _ => Undecodable::Damaged,
+            })?;
+        *bytes = rest;
+        tokens
+            .iter()
+            .map(|token| token.try_map(|spelling| self.word(spelling)))
+            .collect::<Result<_, _>>()
+            .map(Plain)
+    }
+
+    fn word(&mut self, spelling: &Spelling<'_>) -> Result<Word, Undecodable> {
+        match *spelling {
+            Spelling::Known(number) => {
+                self.known.get(number as usize).cloned().map(Word::from).ok_or(Undecodable::Damaged)
+            }
+            Spelling::New(word) => {
+                self.known.extend((word.len() <= LONGEST_KEPT).then(|| word.to_owned()));
+                Ok(word.to_owned().into())
+            }
+        }
+    }
+}

@@ -1,0 +1,69 @@
+//! Saves that are damaged, foreign or too new.
+
+use gas_core::{Duration, Save, SaveError, World};
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use super::{Match, content};
+
+#[test]
+fn a_newer_format_is_named() {
+    let text = Match::under_way().0.view().save().to_ron().replacen("format: 1", "format: 2", 1);
+    assert!(matches!(Save::from_ron(&text), Err(SaveError::Newer(2))));
+}
+
+#[test]
+fn bytes_that_are_cut_or_changed_are_refused() {
+    let bytes = Match::under_way().0.view().save().to_bytes();
+    for at in (0..bytes.len()).step_by(37) {
+        let mut changed = bytes.clone();
+        changed[at] ^= 1;
+        assert!(matches!(Save::from_bytes(&changed), Err(SaveError::Damaged(_))));
+        assert!(matches!(Save::from_bytes(&bytes[..at]), Err(SaveError::Damaged(_))));
+    }
+}
+
+#[test]
+fn a_handle_cannot_ask_for_a_huge_table() {
+    let text = Match::under_way().0.view().save().to_ron().replace("\"#4\"", "\"#4000000000\"");
+    assert!(matches!(
+        World::load(content(&[]), &Save::from_ron(&text).unwrap()),
+        Err(SaveError::Damaged(_))
+    ));
+}
+
+#[test]
+fn a_failed_write_leaves_nothing_behind() {
+    let folder = tempfile::tempdir().unwrap();
+    let taken = folder.path().join("match.ron");
+    std::fs::create_dir(&taken).unwrap();
+    assert!(matches!(Match::under_way().0.view().save().write(&taken), Err(SaveError::Io(_))));
+    assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 1);
+}
+
+#[test]
+fn a_save_of_a_whole_world_cannot_be_brought_in_as_an_actor() {
+    let mut game = Match::under_way();
+    let (save, digest) = (game.0.view().save(), game.0.view().digest());
+    assert!(matches!(game.0.bring(&save), Err(SaveError::NotOneActor)));
+    assert_eq!(game.0.view().digest(), digest);
+}
+
+#[test]
+fn a_save_with_any_number_changed_is_refused_or_runs_soundly() {
+    let (library, text) = (content(&[]), Match::under_way().0.view().save().to_ron());
+    let numbers: Vec<_> = text.match_indices(|c: char| c.is_ascii_digit()).map(|it| it.0).collect();
+    let config = ProptestConfig {
+        cases: 200,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    };
+    proptest!(config, |(at in prop::sample::select(numbers), new in prop::sample::select(&["0", "7", "4294967295", "1e300"][..]))| {
+        let edited = format!("{}{new}{}", &text[..at], &text[at + 1..]);
+        if let Ok((mut world, _)) = Save::from_ron(&edited).and_then(|save| World::load(library.clone(), &save)) {
+            world.advance(Duration::from_secs(60.0));
+            prop_assert_eq!(world.view().audit(), Ok(()));
+        }
+    });
+}
