@@ -84,7 +84,7 @@ pub use module::{
 pub use montage::{Montage, Playing};
 pub use narrate::{Narrate, Narrator};
 pub use read::{Cast, Choices, Entries, Reader};
-pub use save::{Dropped, Loss, Save, SaveError};
+pub use save::{Dropped, Loss, Save, SaveError, write_atomically};
 pub use script::{CustomStep, RequestId, Steps, TargetData, Who};
 pub use space::{Pose, Vec3};
 pub use text::{Diagnostic, Diagnostics, Location, Node, Severity, Source, Span, ron_files};

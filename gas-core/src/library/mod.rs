@@ -105,6 +105,11 @@ impl Library {
         &self.names.tags
     }
 
+    /// The pairs of teams that are `hostile`, each both ways round.
+    pub fn hostile_teams(&self) -> impl Iterator<Item = (Tag, Tag)> {
+        self.hostile.iter().copied()
+    }
+
     /// An ability's definition.
     pub fn ability(&self, ability: AbilityId) -> Option<&AbilityDef> {
         self.abilities.get(ability)

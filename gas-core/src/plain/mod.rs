@@ -116,6 +116,19 @@ impl Plain {
         Source::new(name, format!("{self:#}")).parse_any_size()
     }
 
+    /// With names in place of the actors' handles that `name` knows, as a scenario spells them.
+    #[must_use]
+    pub fn naming_actors(mut self, name: impl Fn(crate::ActorId) -> Option<String>) -> Self {
+        for token in &mut self.0 {
+            if let Token::Text(text) = token
+                && let Some(named) = crate::ActorId::parse(text).and_then(&name)
+            {
+                *text = named.into();
+            }
+        }
+        self
+    }
+
     /// The value of a struct's field, if that is a whole number.
     pub(crate) fn count(&self, field: &str) -> Option<u64> {
         self.0.windows(2).find_map(|pair| match pair {

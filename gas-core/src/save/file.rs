@@ -71,13 +71,7 @@ impl Save {
         let path = path.as_ref();
         let as_text = path.extension().is_some_and(|end| end.eq_ignore_ascii_case("ron"));
         let bytes = if as_text { self.to_ron().into_bytes() } else { self.to_bytes() };
-        let folder =
-            path.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        let mut file =
-            tempfile::Builder::new().make_in(folder, |draft| std::fs::File::create_new(draft))?;
-        file.write_all(within_limit(&bytes)?)?;
-        file.as_file().sync_all()?;
-        file.persist(path).map(drop).map_err(|failure| failure.error.into())
+        Ok(write_atomically(path, within_limit(&bytes)?)?)
     }
 
     /// Reads a file in either form.
@@ -92,6 +86,23 @@ impl Save {
             _ => Err(SaveError::Damaged("it is neither text nor a binary save".to_owned())),
         }
     }
+}
+
+/// Replaces a file in one step, so that a crash or a full disk leaves the old one whole.
+///
+/// A link is followed, and a device or a pipe is written as it is.
+pub fn write_atomically(path: impl AsRef<Path>, bytes: &[u8]) -> std::io::Result<()> {
+    let path = path.as_ref();
+    if path.metadata().is_ok_and(|it| !it.is_file()) {
+        return std::fs::write(path, bytes);
+    }
+    let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+    let folder = path.parent().unwrap_or(&path);
+    let mut file =
+        tempfile::Builder::new().make_in(folder, |draft| std::fs::File::create_new(draft))?;
+    file.write_all(bytes)?;
+    file.as_file().sync_all()?;
+    file.persist(path).map(drop).map_err(|failure| failure.error)
 }
 
 fn within_limit(bytes: &[u8]) -> Result<&[u8], SaveError> {

@@ -12,6 +12,8 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use twox_hash::XxHash3_64;
 
+pub use file::write_atomically;
+
 use crate::actor::Actor;
 use crate::library::Kind;
 use crate::plain::{Encoder, Plain, Writer};
