@@ -84,7 +84,7 @@ fn holds_files(path: &Path) -> bool {
 }
 
 /// Goes by the first file, as content and scenarios are kept apart.
-fn holds_scenarios(path: &Path) -> bool {
+pub(crate) fn holds_scenarios(path: &Path) -> bool {
     let first = ron_files(path).ok().and_then(|files| Source::read(files.first()?).ok());
     let first = first.filter(|source| source.text().contains("steps"));
     first.is_some_and(|source| source.parse().is_ok_and(|file| file.field("steps").is_some()))

@@ -7,12 +7,16 @@
 //! }
 //! ```
 
+mod artifacts;
 mod check;
 mod completions;
 mod import;
 mod new;
 mod output;
+mod replay;
 mod run;
+mod soak;
+mod watch;
 
 use std::process::ExitCode;
 
@@ -24,7 +28,7 @@ use gas_core::Loader;
 #[command(
     name = "gas",
     version,
-    after_help = "Exit codes: 0 all is well, 1 an expectation failed, 2 a file is wrong."
+    after_help = "Exit codes: 0 all is well, 1 an expectation, a replay or a soak failed, 2 a file is wrong."
 )]
 enum Cli {
     /// Write a starter game: content, and scenarios that pass
@@ -33,6 +37,10 @@ enum Cli {
     Run(run::Run),
     /// Find every mistake in a game's content and scenarios
     Check(check::Check),
+    /// Play recordings again, and show the first difference
+    Replay(replay::ReplayFiles),
+    /// Play a game's content with random commands, and look for what must never happen
+    Soak(soak::SoakGame),
     /// Print Unreal's tag lists and curve tables as RON
     Import(import::Import),
     /// Print a script that completes this command in a shell
@@ -54,6 +62,8 @@ pub fn main(loader: Loader) -> ExitCode {
         Cli::Completions(command) => command.run(),
         Cli::Run(command) => command.run(&loader),
         Cli::Check(command) => command.run(&loader),
+        Cli::Replay(command) => command.run(&loader),
+        Cli::Soak(command) => command.run(&loader),
         Cli::Import(command) => command.run(&loader),
     };
     ExitCode::from(verdict as u8)

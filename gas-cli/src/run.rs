@@ -2,11 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use gas_core::Loader;
-use gas_scenario::{Detail, Options, Scenario, scenario_files};
+use gas_core::{Diagnostic, Loader};
+use gas_scenario::{Detail, Options, Outcome, Record, Recorder, Scenario, scenario_files};
 
 use crate::Verdict;
+use crate::artifacts::{file_error, new_report, refuse_overwrite, write_report};
 use crate::output::{counted, reject, say};
+use crate::watch::Watch;
 
 #[derive(clap::Args)]
 pub(crate) struct Run {
@@ -22,6 +24,15 @@ pub(crate) struct Run {
     /// Use this seed instead of each scenario's own
     #[arg(long)]
     seed: Option<u64>,
+    /// Write a recording: RON if OUT ends in .ron, and else the binary form
+    #[arg(long, value_name = "OUT")]
+    record: Option<PathBuf>,
+    /// Write the run as an HTML page
+    #[arg(long, value_name = "OUT.html")]
+    report: Option<PathBuf>,
+    /// Run again whenever a scenario or its content is saved
+    #[arg(short, long)]
+    watch: bool,
 }
 
 impl Run {
@@ -32,10 +43,45 @@ impl Run {
                 .with_writer(std::io::stderr);
             let _ = log.without_time().with_target(false).log_internal_errors(false).try_init();
         }
+        if self.watch { self.keep_running(loader) } else { self.run_once(loader) }
+    }
+
+    fn keep_running(&self, loader: &Loader) -> Verdict {
+        loop {
+            let files = self.paths.iter().flat_map(scenario_files).flatten();
+            let mut paths: Vec<_> =
+                files.flat_map(Scenario::content_of).chain(self.paths.clone()).collect();
+            paths.sort();
+            paths.dedup();
+            // The watch begins first, so that a save during the run is not missed.
+            let watch = match Watch::new(&paths, self.record.as_deref()) {
+                Ok(watch) => watch,
+                Err(error) => {
+                    return reject([Diagnostic::unplaced(format!("cannot watch: {error}"))]);
+                }
+            };
+            self.run_once(loader);
+            say("watching for changes; Ctrl+C ends it\n");
+            watch.wait();
+        }
+    }
+
+    fn outputs(&self) -> impl Iterator<Item = &PathBuf> {
+        self.record.iter().chain(&self.report)
+    }
+
+    fn run_once(&self, loader: &Loader) -> Verdict {
         let files = match self.paths.iter().map(scenario_files).collect::<Result<Vec<_>, _>>() {
             Ok(files) => files.concat(),
             Err(error) => return reject([error]),
         };
+        if files.len() > 1 && self.outputs().next().is_some() {
+            let message = format!(
+                "`--record` and `--report` take one scenario, and there are {}",
+                files.len()
+            );
+            return reject([Diagnostic::unplaced(message)]);
+        }
         // A mistake in content is met by every scenario that uses it, and shown once.
         let mut shown = std::collections::HashSet::new();
         let play = |file: &PathBuf| match Scenario::load(loader, file) {
@@ -57,18 +103,43 @@ impl Run {
     }
 
     fn play(&self, scenario: &Scenario, file: &Path) -> Verdict {
+        if let Err(error) =
+            refuse_overwrite(self.outputs(), scenario.content().iter().chain([&file.to_owned()]))
+        {
+            return reject([error]);
+        }
         let mut options = Options::default();
         options.seed = self.seed;
-        let outcome = scenario.run_with(options);
-        if self.quiet && outcome.passed() {
-            return Verdict::Passed;
+        if self.outputs().next().is_some() {
+            options.journal = Some(Box::new(Recorder::in_memory()));
         }
-        say(format!(
-            "{}\n{}",
-            file.display(),
-            outcome.timeline.render(if self.verbose { Detail::Everything } else { Detail::Story })
-        ));
-        outcome.failures.iter().for_each(|failure| say(failure.styled() + "\n"));
-        if outcome.passed() { Verdict::Passed } else { Verdict::Failed }
+        let outcome = scenario.run_with(options);
+        if !(self.quiet && outcome.passed()) {
+            let detail = if self.verbose { Detail::Everything } else { Detail::Story };
+            say(format!("{}\n{}", file.display(), outcome.timeline.render(detail)));
+            outcome.failures.iter().for_each(|failure| say(failure.styled() + "\n"));
+        }
+        match self.write(&outcome, file) {
+            Err(error) => reject([error]),
+            Ok(()) if outcome.passed() => Verdict::Passed,
+            Ok(()) => Verdict::Failed,
+        }
+    }
+
+    fn write(&self, outcome: &Outcome, file: &Path) -> Result<(), Diagnostic> {
+        let Some(recording) = outcome.world.recording() else { return Ok(()) };
+        if let Some(out) = &self.record {
+            recording.write(out).map_err(|error| file_error(out, error))?;
+            say(format!("wrote {}", out.display()));
+        }
+        let Some(out) = &self.report else { return Ok(()) };
+        let mut report = new_report(file);
+        report.play(outcome.world.library(), &recording).map_err(|error| file_error(out, error))?;
+        for line in
+            outcome.timeline.lines().filter(|it| it.is_step && it.text.starts_with("Expect"))
+        {
+            report.remark(line.at, &line.text, line.text.ends_with(" FAILED"));
+        }
+        write_report(&report, out)
     }
 }

@@ -1,7 +1,8 @@
 //! Tests for games built on `gas-core`, written as data.
 //!
 //! A [`Scenario`] is a cast, then commands, waits and expectations. [`test_scenarios`] turns a folder
-//! of them into `cargo test` cases.
+//! of them into `cargo test` cases. [`Record`] turns any match into a test that [`Replay`] plays,
+//! a [`Report`] shows one as a page, and a [`Soak`] plays content at random.
 //!
 //! ```
 //! use gas_core::{Loader, Source};
@@ -21,9 +22,18 @@
 //! ```
 
 mod harness;
+mod recording;
+mod report;
 mod scenario;
+mod soak;
 mod timeline;
 
 pub use harness::{scenario_files, test_scenarios};
+pub use recording::{
+    Change, Difference, Mismatch, Record, Recorder, Recording, RecordingError, Replay, ReplayError,
+    Totals, assert_replays,
+};
+pub use report::Report;
 pub use scenario::{Options, Outcome, Scenario, limits};
+pub use soak::{Broken, Failure, Finding, Soak, Summary, Tally};
 pub use timeline::{Detail, Line, Timeline};

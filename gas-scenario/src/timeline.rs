@@ -81,7 +81,12 @@ impl Line {
     }
 
     pub(crate) fn event(event: &Event, names: &Narrator<'_>) -> Self {
-        let detail = match event.kind {
+        let detail = Self::detail_of(event);
+        Self { at: event.at, machine: None, is_step: false, detail, text: event.narrate(names) }
+    }
+
+    pub(crate) fn detail_of(event: &Event) -> Detail {
+        match event.kind {
             EventKind::TagGained(_)
             | EventKind::TagLost(_)
             | EventKind::AbilityGranted(_)
@@ -96,7 +101,6 @@ impl Line {
             | EventKind::MontageEnded { interrupted: false, .. }
             | EventKind::Cue(_, CuePhase::WhileActive(_)) => Detail::Everything,
             _ => Detail::Story,
-        };
-        Self { at: event.at, machine: None, is_step: false, detail, text: event.narrate(names) }
+        }
     }
 }

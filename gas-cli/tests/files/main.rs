@@ -1,7 +1,8 @@
-//! `gas check` and `gas import`, through the real binary.
+//! The commands, through the real binary.
 
 mod check;
 mod import;
+mod matches;
 
 use std::fs;
 use std::process::Command;

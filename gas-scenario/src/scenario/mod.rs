@@ -130,6 +130,12 @@ impl Scenario {
         &self.content
     }
 
+    /// The same for a file that need not load: as much as can be told.
+    pub fn content_of(path: impl AsRef<Path>) -> Vec<PathBuf> {
+        let file = Source::read(&path).and_then(|source| source.parse());
+        file.and_then(|file| content_folders(&file, path.as_ref())).unwrap_or_default()
+    }
+
     /// Runs it to its end, also past a failed expectation.
     pub fn run(&self) -> Outcome {
         self.run_with(Options::default())
