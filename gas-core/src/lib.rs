@@ -39,6 +39,7 @@ mod event;
 mod formula;
 mod library;
 pub mod limits;
+mod list;
 mod load;
 mod module;
 mod montage;

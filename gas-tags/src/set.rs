@@ -41,7 +41,7 @@ impl Clone for TagSet {
     #[inline]
     fn clone(&self) -> Self {
         // A plain copy, where the derived clone would go tag by tag.
-        Self(SmallVec::from_slice(&self.0))
+        if self.is_empty() { Self::new() } else { Self(SmallVec::from_slice(&self.0)) }
     }
 }
 

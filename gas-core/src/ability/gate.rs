@@ -58,7 +58,8 @@ impl From<AbilityId> for Activate {
 impl ActorRef<'_> {
     /// Whether the ability would activate now, or every reason why not.
     pub fn can_activate(self, activate: impl Into<Activate>) -> Result<(), Refusal> {
-        self.admit(&activate.into(), None, &mut Price::default()).map(drop)
+        let activate = activate.into();
+        self.admit(&activate, None, &mut self.scope_for(&activate), &mut Price::default())
     }
 
     /// An ability's named `values`, for a tooltip. One that has no value here is left out.
@@ -80,14 +81,27 @@ impl ActorRef<'_> {
         }
     }
 
-    /// The scope that the activation would have, with its `price`.
+    /// The scope that an activation would start with.
+    #[inline]
+    pub(super) fn scope_for(self, activate: &Activate) -> Scope {
+        let target = activate.target.or_else(|| activate.aim.as_ref()?.actors.first().copied());
+        let dice = self.actor.identity.dice.branch(self.actor.abilities.numbered.peek().0.into());
+        Scope {
+            params: activate.params.clone(),
+            aim: activate.aim.clone(),
+            ..Scope::new(Bindings { target, ..self.bindings_of(activate.ability) }, dice)
+        }
+    }
+
+    /// Checks an activation, completes its `scope`, and works out its `price`.
     #[inline]
     pub(super) fn admit(
         self,
         activate: &Activate,
         event: Option<&GameplayEvent>,
+        scope: &mut Scope,
         price: &mut Price,
-    ) -> Result<Scope, Refusal> {
+    ) -> Result<(), Refusal> {
         let (ability, abilities) = (activate.ability, &self.actor.abilities);
         abilities
             .grant(ability)
@@ -95,17 +109,13 @@ impl ActorRef<'_> {
             .ok_or(Reason::NotGranted)?;
         let def = &self.view.library.abilities[ability];
 
-        let target = activate.target.or_else(|| activate.aim.as_ref()?.actors.first().copied());
         if !activate.params.is_finite()
             || activate.aim.as_ref().is_some_and(|aim| aim.validate(self.view.library).is_err())
         {
             return Err(FormulaError::NotFinite.into());
         }
         // An event may well be about someone who has just gone.
-        target.filter(|_| event.is_none()).map(|it| self.view.actor(it)).transpose()?;
-        let dice = self.actor.identity.dice.branch(abilities.numbered.peek().0.into());
-        let mut scope = Scope::new(Bindings { target, ..self.bindings_of(ability) }, dice);
-        (scope.params, scope.aim) = (activate.params.clone(), activate.aim.clone());
+        scope.target().filter(|_| event.is_none()).map(|it| self.view.actor(it)).transpose()?;
         event.inspect(|event| scope.hear(event));
         for (key, read) in &def.snapshots {
             // One that has no value yet, such as a `Let` variable, is read live.
@@ -122,11 +132,11 @@ impl ActorRef<'_> {
             price.quote(self, ability, env, None, &mut refusal);
         });
         if let Body::Class(class) = &def.class
-            && let Err(reason) = class.can_activate(self, ability, &scope)
+            && let Err(reason) = class.can_activate(self, ability, scope)
         {
             refusal.add(reason);
         }
-        refusal.or(scope)
+        refusal.or(())
     }
 
     #[inline]

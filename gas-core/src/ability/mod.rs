@@ -30,6 +30,7 @@ pub use refusal::{Reason, Refusal};
 pub use run::{ActivationId, EndReason};
 pub use trigger::GameplayEvent;
 
+use crate::list::search;
 use crate::world::clone_in_place;
 use crate::{AbilityId, Packed, Params, Scope, Serial};
 
@@ -81,7 +82,7 @@ pub(crate) struct Run {
 impl Abilities {
     #[inline]
     fn position(&self, ability: AbilityId) -> Result<usize, usize> {
-        self.grants.binary_search_by_key(&ability, |grant| grant.ability)
+        search(&self.grants, ability, |grant| grant.ability)
     }
 
     #[inline]
@@ -89,6 +90,7 @@ impl Abilities {
         self.grants.get(self.position(ability).ok()?)
     }
 
+    #[inline]
     pub fn grant_mut(&mut self, ability: AbilityId) -> Option<&mut Grant> {
         self.position(ability).ok().and_then(|at| self.grants.get_mut(at))
     }

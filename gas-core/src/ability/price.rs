@@ -90,6 +90,7 @@ impl Price {
         )
     }
 
+    #[inline]
     fn quote_cooldown(
         &mut self,
         actor: ActorRef<'_>,
@@ -122,6 +123,7 @@ impl Price {
         Ok(())
     }
 
+    #[inline]
     fn quote_costs(
         &mut self,
         actor: ActorRef<'_>,

@@ -8,6 +8,7 @@ use super::def::{Group, Instancing};
 use super::price::Price;
 use super::{AbilityDef, Activate, Body, Reason, Refusal, Run, Signal};
 use crate::formula::Env;
+use crate::list::push_with;
 use crate::script::Start;
 use crate::world::{Job, Subscriptions};
 use crate::{
@@ -149,13 +150,15 @@ impl Context<'_> {
         event: Option<&GameplayEvent>,
         input: Option<Tag>,
     ) -> Result<ActivationId, Refusal> {
-        let (ability, mut price) = (activate.ability, Price::default());
-        let admitted = self.actor(actor)?.admit(activate, event, &mut price);
+        let (ability, holder) = (activate.ability, self.actor(actor)?);
+        let mut price = Price::default();
+        let mut scope = holder.scope_for(activate);
+        let admitted = holder.admit(activate, event, &mut scope, &mut price);
         if tracing::enabled!(tracing::Level::DEBUG) {
-            self.trace_activation(actor, ability, admitted.as_ref());
+            self.trace_activation(actor, ability, admitted.as_ref().map(|()| &scope));
         }
         match admitted {
-            Ok(scope) => Ok(self.start_run(actor, ability, scope, input, &price)),
+            Ok(()) => Ok(self.start_run(actor, ability, scope, input, &price)),
             Err(refusal) => {
                 // A roll is used up whatever came of it, or the next one would come out the same.
                 if self.library.ability(ability).is_some_and(|def| def.rolls_dice)
@@ -206,7 +209,7 @@ impl Context<'_> {
             return ActivationId { actor, serial: Serial::default() };
         };
         let (serial, cancellable) = (abilities.numbered.next(), def.cancellable.unwrap_or(true));
-        abilities.runs.push(Run {
+        push_with(&mut abilities.runs, || Run {
             serial,
             ability,
             scope,

@@ -14,6 +14,7 @@ pub use modifier::Operation;
 pub(crate) use modifier::{Modifier, Term, fold};
 pub(crate) use update::Batch;
 
+use crate::list::search;
 use crate::world::clone_in_place;
 use crate::{AttributeId, Formula, Serial, Visibility};
 
@@ -78,6 +79,7 @@ pub(crate) struct LiveModifier {
 }
 
 impl LiveModifier {
+    #[inline]
     pub fn order(&self) -> (AttributeId, i16, Serial, u32) {
         (self.attribute, self.term.channel, self.effect, self.index)
     }
@@ -86,7 +88,7 @@ impl LiveModifier {
 impl Attributes {
     #[inline]
     fn position(&self, attribute: AttributeId) -> Result<usize, usize> {
-        self.slots.binary_search_by_key(&attribute, |slot| slot.attribute)
+        search(&self.slots, attribute, |slot| slot.attribute)
     }
 
     #[inline]

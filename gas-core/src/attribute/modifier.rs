@@ -137,12 +137,30 @@ pub(crate) fn fold<'a>(
     input: f64,
     terms: impl Iterator<Item = &'a Term> + Clone,
 ) -> Result<f64, FormulaError> {
-    let mut value = input;
-    let mut terms = counted(terms).filter_map(|(term, counts)| counts.then_some(term)).peekable();
-    while let Some(channel) = terms.peek().map(|term| term.channel) {
+    if terms.clone().any(|term| term.strongest_of.is_some()) {
+        return fold_strongest(input, terms);
+    }
+    fold_all(input, terms)
+}
+
+#[inline(never)]
+fn fold_strongest<'a>(
+    input: f64,
+    terms: impl Iterator<Item = &'a Term> + Clone,
+) -> Result<f64, FormulaError> {
+    fold_all(input, counted(terms).filter_map(|(term, counts)| counts.then_some(term)))
+}
+
+#[inline]
+fn fold_all<'a>(
+    mut value: f64,
+    mut terms: impl Iterator<Item = &'a Term>,
+) -> Result<f64, FormulaError> {
+    let mut next = terms.next();
+    while let Some(&Term { channel, .. }) = next {
         let (mut add, mut percent, mut divide, mut multiply, mut last) = (0.0, 0.0, 1.0, 1.0, 0.0);
         let mut overriding: Option<&Term> = None;
-        while let Some(term) = terms.next_if(|term| term.channel == channel) {
+        while let Some(term) = next.filter(|term| term.channel == channel) {
             match term.operation {
                 Operation::Add => add += term.magnitude,
                 Operation::Percent => percent += term.magnitude,
@@ -153,6 +171,7 @@ pub(crate) fn fold<'a>(
                 }
                 Operation::Override => overriding = Some(term),
             }
+            next = terms.next();
         }
         value = match overriding {
             Some(term) => term.magnitude,

@@ -4,7 +4,7 @@ use super::{AttributeChange, AttributeDef, OnMaxChange, Origin, Slot, fold};
 use crate::effect::{FollowUps, Intercepted, Passing};
 use crate::formula::{Bindings, DUST, Env, finite};
 use crate::{
-    ActorId, ActorRef, AttributeId, CommandError, Context, EventKind, EventKinds, Fault,
+    ActorId, ActorRef, AttributeId, CommandError, Context, EventKind, EventKinds, Fault, Formula,
     FormulaError, Sections, limits,
 };
 
@@ -30,21 +30,28 @@ impl ActorRef<'_> {
         Env::new(self.view, Bindings::of(self.id, self.view.now()))
     }
 
+    #[inline]
     pub(super) fn bounds(self, def: &AttributeDef) -> Result<Bounds, FormulaError> {
-        let bound = |formula: &Option<crate::Formula>| match formula {
+        let bound = |formula: &Option<Formula>| match formula {
             None => Ok(None),
             Some(formula) => {
-                formula.as_constant().map_or_else(|| self.env().number(formula), Ok).map(Some)
+                formula.as_constant().map_or_else(|| self.number(formula), Ok).map(Some)
             }
         };
         Ok(Bounds { min: bound(&def.min)?, max: bound(&def.max)? })
     }
 
+    #[inline(never)]
+    fn number(&self, formula: &Formula) -> Result<f64, FormulaError> {
+        self.env().number(formula)
+    }
+
     /// The slot as it should be now, given the base that was asked for.
+    #[inline]
     fn settled(self, def: &AttributeDef, slot: &Slot, mut base: f64) -> Result<Slot, FormulaError> {
         let bounds = self.bounds(def)?;
         if let Some(derived) = &def.derived {
-            base = self.env().number(derived)?;
+            base = self.number(derived)?;
         } else if let Some((old, new)) = slot.max.zip(bounds.max).filter(|(old, new)| old != new) {
             base = match def.on_max_change {
                 OnMaxChange::KeepRatio if old.abs() > DUST => finite(base * new / old)?,
@@ -61,6 +68,7 @@ impl ActorRef<'_> {
         Ok(Slot { attribute: slot.attribute, base, current, max: bounds.max })
     }
 
+    #[inline]
     fn limited(self, def: &AttributeDef, slot: &Slot, base: f64) -> Result<f64, FormulaError> {
         let hooks = def.hooks.iter().map(|&hook| &self.view.library.registry.attribute_hooks[hook]);
         finite(hooks.fold(base, |base, hook| hook.limit(self, slot.attribute, slot.base, base)))
@@ -129,6 +137,7 @@ impl Context<'_> {
         base.ok_or(CommandError::NoSuchAttribute(attribute))
     }
 
+    #[inline]
     pub(crate) fn write_base(
         &mut self,
         actor: ActorId,
@@ -136,6 +145,15 @@ impl Context<'_> {
         base: f64,
         origin: Origin<'_>,
     ) {
+        if self.state.batch.depth == 0 && !self.library.attributes[attribute].meta {
+            self.recompute(actor, attribute, Some(base), origin);
+        } else {
+            self.hand_over(actor, attribute, base, origin);
+        }
+    }
+
+    /// Passes a base on to a meta attribute's hooks, or to the end of the batch.
+    fn hand_over(&mut self, actor: ActorId, attribute: AttributeId, base: f64, origin: Origin<'_>) {
         let def = &self.library.attributes[attribute];
         let Ok(holder) = self.actor(actor) else { return };
         if def.meta {
@@ -145,8 +163,6 @@ impl Context<'_> {
                 Ok(_) => {}
                 Err(error) => self.fault(actor, Fault::Attribute(attribute, error)),
             }
-        } else if self.state.batch.depth == 0 {
-            self.recompute(actor, attribute, Some(base), origin);
         } else if let Some(Ok(base)) =
             holder.actor.attributes.get(attribute).map(|slot| holder.limited(def, slot, base))
         {
@@ -161,6 +177,7 @@ impl Context<'_> {
     }
 
     /// Runs `change`, and works attributes out once, at its end.
+    #[inline]
     pub fn batched<T>(&mut self, change: impl FnOnce(&mut Self) -> T) -> T {
         self.state.batch.depth += 1;
         let result = change(self);
@@ -191,17 +208,21 @@ impl Context<'_> {
             && !self.state.batch.stale.is_empty()
             && !self.state.batch.flushing
         {
-            self.state.batch.flushing = true;
-            let outer = self.state.cause;
-            while let Some((std::cmp::Reverse((actor, _, attribute)), instigator, cause)) =
-                self.state.batch.stale.pop()
-            {
-                self.state.cause = cause;
-                self.recompute(actor, attribute, None, Origin::by(instigator));
-            }
-            self.state.cause = outer;
-            self.state.batch.flushing = false;
+            self.recompute_stale();
         }
+    }
+
+    fn recompute_stale(&mut self) {
+        self.state.batch.flushing = true;
+        let outer = self.state.cause;
+        while let Some((std::cmp::Reverse((actor, _, attribute)), instigator, cause)) =
+            self.state.batch.stale.pop()
+        {
+            self.state.cause = cause;
+            self.recompute(actor, attribute, None, Origin::by(instigator));
+        }
+        self.state.cause = outer;
+        self.state.batch.flushing = false;
     }
 
     fn recompute(
@@ -213,16 +234,15 @@ impl Context<'_> {
     ) {
         let def = &self.library.attributes[attribute];
         let Ok(holder) = self.actor(actor) else { return };
-        let Some(&before) = holder.actor.attributes.get(attribute) else { return };
+        let Ok(at) = holder.actor.attributes.position(attribute) else { return };
+        let before = holder.actor.attributes.slots[at];
         let after = match holder.settled(def, &before, base.unwrap_or(before.base)) {
             Ok(after) if after == before => return,
             Ok(after) => after,
             Err(error) => return self.fault(actor, Fault::Attribute(attribute, error)),
         };
-        if let Some(slot) =
-            self.edit(actor, Sections::ATTRIBUTES).and_then(|it| it.attributes.get_mut(attribute))
-        {
-            *slot = after;
+        if let Some(holder) = self.edit(actor, Sections::ATTRIBUTES) {
+            holder.attributes.slots[at] = after;
         }
         let (old, new, instigator) = (before.current, after.current, origin.instigator);
         if old != new {

@@ -19,6 +19,7 @@ use crate::{
 };
 
 /// What a lasting application will write.
+#[derive(Default)]
 pub(super) struct Lasting {
     pub duration: Option<Duration>,
     pub period: Option<Duration>,
@@ -47,37 +48,33 @@ impl Application<'_> {
         result
     }
 
-    pub fn plan_lasting(&self, env: &Env<'_>) -> Result<Lasting, ApplyError> {
-        let (def, mut follow_ups) = (self.def, FollowUps::new());
-        let duration = match &def.duration {
+    /// Fills `lasting` in, which is too large to hand back cheaply.
+    pub fn plan_lasting(&self, env: &Env<'_>, lasting: &mut Lasting) -> Result<(), ApplyError> {
+        let def = self.def;
+        lasting.duration = match &def.duration {
             Lasts::For(seconds) => {
                 let passing = Passing {
                     what: Intercepted::Duration,
                     from: self.spec.source,
                     to: self.bindings.owner,
                 };
-                let mut tags = self.tags.clone();
-                if !def.grants_tags.is_empty() {
-                    tags.extend(&def.grants_tags);
+                let mut seconds = env.number(seconds)?;
+                if env.view.may_intercept(passing) {
+                    let mut tags = self.tags.iter().chain(&def.grants_tags).collect();
+                    seconds =
+                        env.view.intercept(passing, seconds, &mut tags, &mut lasting.follow_ups)?;
                 }
-                Some(
-                    Duration::from_secs(env.view.intercept(
-                        passing,
-                        env.number(seconds)?,
-                        &mut tags,
-                        &mut follow_ups,
-                    )?)
-                    .coarse(),
-                )
+                Some(Duration::from_secs(seconds).coarse())
             }
             _ => None,
         };
-        if duration == Some(Duration::ZERO) {
+        if lasting.duration == Some(Duration::ZERO) {
             return Err(ApplyError::NoDuration);
         }
-        let period =
+        lasting.period =
             def.period.as_ref().map(|it| env.number(it).map(Duration::period)).transpose()?;
-        Ok(Lasting { duration, period, terms: lasting_terms(def, env)?, follow_ups })
+        lasting.terms = lasting_terms(def, env)?;
+        Ok(())
     }
 }
 
@@ -256,11 +253,10 @@ impl Context<'_> {
             application.vars.set(*name, first);
         }
 
-        let outcome =
-            application.evaluate(view, |env| wanted(def, env)).and_then(|()| match def.duration {
-                Lasts::Instant => self.apply_instant(&application),
-                _ => self.apply_lasting(&application),
-            });
+        let outcome = application.wanted(view).and_then(|()| match def.duration {
+            Lasts::Instant => self.apply_instant(&application),
+            _ => self.apply_lasting(&application),
+        });
         // A roll is used up whatever came of it, or the next one would come out the same.
         if rolls && let Some(target) = self.edit(actor, Sections::EFFECTS) {
             target.effects.numbered.next();
@@ -271,7 +267,8 @@ impl Context<'_> {
     #[inline]
     fn apply_instant(&mut self, application: &Application<'_>) -> Result<Applied, ApplyError> {
         let Application { def, spec, bindings, .. } = application;
-        let (view, actor, mut execution) = (self.view(), bindings.owner, Execution::default());
+        let (view, actor) = (self.view(), bindings.owner);
+        let mut execution = Execution::default();
         let target = view.actor(actor)?;
         application.evaluate(view, |env| execution.plan(def, env, target, 1))?;
         if execution.misses()
@@ -303,6 +300,7 @@ impl Context<'_> {
         Ok(Applied::Instant)
     }
 
+    #[inline(never)]
     fn apply_lasting(&mut self, application: &Application<'_>) -> Result<Applied, ApplyError> {
         let Application { def, spec, bindings, .. } = application;
         let (view, actor) = (self.view(), bindings.owner);
@@ -310,10 +308,11 @@ impl Context<'_> {
         if let Some(stack) = target.stack_for(def, spec) {
             return self.restack(application, stack.handle());
         }
-        let (lasting, active) = application.evaluate(view, |env| {
-            let lasting = application.plan_lasting(env)?;
+        let mut lasting = Lasting::default();
+        let active = application.evaluate(view, |env| {
+            application.plan_lasting(env, &mut lasting)?;
             target.can_take(def, &lasting.terms, None)?;
-            Ok::<_, ApplyError>((lasting, env.allows(def.active_while.as_deref())?))
+            Ok::<_, ApplyError>(env.allows(def.active_while.as_deref())?)
         })?;
         let now = target.actor.time_on(def.clock, view.now());
         let handle = EffectHandle { actor, serial: target.actor.effects.numbered.peek() };
@@ -388,18 +387,27 @@ impl Application<'_> {
                 if self.spec.tags.is_empty() { TagSet::new() } else { self.tags.clone() };
         }
     }
-}
 
-/// `apply_if`, `remove_when` and `chance`.
-#[inline]
-fn wanted(def: &EffectDef, env: &Env<'_>) -> Result<(), ApplyError> {
-    if !env.allows(def.apply_if.as_deref())?
-        || def.remove_when.as_ref().map_or(Ok(false), |it| env.holds(it))?
-    {
-        return Err(ApplyError::Condition);
-    }
-    match &def.chance {
-        Some(chance) if env.with_dice(Dice::roll) >= env.number(chance)? => Err(ApplyError::Chance),
-        _ => Ok(()),
+    /// `apply_if`, `remove_when` and `chance`.
+    #[inline]
+    fn wanted(&self, view: View<'_>) -> Result<(), ApplyError> {
+        let EffectDef { apply_if, remove_when, chance, .. } = self.def;
+        if let Some(condition) = apply_if
+            && !self.evaluate(view, |env| env.holds(condition))?
+        {
+            return Err(ApplyError::Condition);
+        }
+        if let Some(condition) = remove_when
+            && self.evaluate(view, |env| env.holds(condition))?
+        {
+            return Err(ApplyError::Condition);
+        }
+        if let Some(chance) = chance
+            && self.evaluate(view, |env| env.with_dice(Dice::roll))
+                >= self.evaluate(view, |env| env.number(chance))?
+        {
+            return Err(ApplyError::Chance);
+        }
+        Ok(())
     }
 }

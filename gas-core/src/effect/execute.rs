@@ -32,12 +32,16 @@ impl Execution {
         target: ActorRef<'_>,
         stacks: u32,
     ) -> Result<(), FormulaError> {
-        self.tags.clone_from(env.tags);
+        if !env.tags.is_empty() {
+            self.tags = env.tags.clone();
+        }
         for (attribute, group) in &def.groups {
             let Some(from) = target.base(*attribute) else { continue };
             let mut terms = SmallVec::<[Term; 4]>::new();
             for &index in group {
-                terms.extend(def.modifiers[index].evaluate(env, stacks)?);
+                if let Some(term) = def.modifiers[index].evaluate(env, stacks)? {
+                    terms.push(term);
+                }
             }
             let mut to = fold(from, terms.iter())?;
             if !terms.is_empty() {

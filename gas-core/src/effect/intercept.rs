@@ -80,6 +80,18 @@ impl<'a> EffectRef<'a> {
 }
 
 impl View<'_> {
+    /// Whether either end has interceptors of any kind.
+    #[inline]
+    pub(crate) fn may_intercept(self, passing: Passing) -> bool {
+        let mut ends = passing.from.into_iter().chain([passing.to]);
+        ends.any(|end| self.guard(end).is_some())
+    }
+
+    #[inline]
+    fn guard(&self, actor: ActorId) -> Option<crate::ActorRef<'_>> {
+        self.actor(actor).ok().filter(|it| it.actor.effects.guarding > 0)
+    }
+
     /// Passes a value through the sender's outgoing interceptors, then the receiver's incoming ones.
     ///
     /// This only reads, so that a change can still be refused and a HUD can ask what a cost would be.
@@ -91,17 +103,17 @@ impl View<'_> {
         tags: &mut TagSet,
         follow_ups: &mut FollowUps,
     ) -> Result<f64, FormulaError> {
-        for (outgoing, side) in [(true, passing.from), (false, Some(passing.to))] {
-            if let Some(holder) =
-                side.and_then(|it| self.actor(it).ok()).filter(|it| it.actor.effects.guarding > 0)
-            {
-                value = intercept_on(holder, outgoing, passing, value, tags, follow_ups)?;
-            }
+        if let Some(sender) = passing.from.and_then(|it| self.guard(it)) {
+            value = intercept_on(sender, true, passing, value, tags, follow_ups)?;
+        }
+        if let Some(receiver) = self.guard(passing.to) {
+            value = intercept_on(receiver, false, passing, value, tags, follow_ups)?;
         }
         Ok(value)
     }
 }
 
+#[inline(never)]
 fn intercept_on(
     holder: crate::ActorRef<'_>,
     outgoing: bool,
@@ -128,7 +140,7 @@ fn intercept_on(
         let applies = env.allows(rule.when.as_deref())?;
         if applies {
             value = rule.set.as_ref().map_or(Ok(value), |set| env.number(set))?;
-            tags.extend(&rule.add_tags);
+            rule.add_tags.iter().for_each(|tag| _ = tags.insert(tag));
         }
         let then = if applies { rule.then } else { Steps::default() };
         if !then.is_empty() || effect.def().uses.contains(Uses::RANDOM) {
@@ -142,19 +154,22 @@ impl Context<'_> {
     /// Runs the `then` steps of interceptors, now that the change has happened.
     #[inline]
     pub(crate) fn follow_up(&mut self, follow_ups: &[FollowUp], tags: &TagSet) {
-        for &FollowUp { effect: handle, passing, then, original, value } in follow_ups {
-            let Some(effect) = self.view().effect(handle) else { continue };
-            let scope = Env { tags, ..effect.intercepting(passing, original, value) }.to_scope();
-            let cause = Cause::Effect { holder: handle.actor, effect: effect.id() };
-            self.count_draws(handle);
-            let start = Start {
-                steps: then,
-                scope,
-                owner: Owner::Effect(handle.serial),
-                agent: Some(handle.actor),
-                cause,
-            };
-            self.start_steps_eagerly(start);
-        }
+        follow_ups.iter().for_each(|follow_up| self.start_follow_up(follow_up, tags));
+    }
+
+    fn start_follow_up(&mut self, follow_up: &FollowUp, tags: &TagSet) {
+        let FollowUp { effect: handle, passing, then, original, value } = *follow_up;
+        let Some(effect) = self.view().effect(handle) else { return };
+        let scope = Env { tags, ..effect.intercepting(passing, original, value) }.to_scope();
+        let cause = Cause::Effect { holder: handle.actor, effect: effect.id() };
+        self.count_draws(handle);
+        let start = Start {
+            steps: then,
+            scope,
+            owner: Owner::Effect(handle.serial),
+            agent: Some(handle.actor),
+            cause,
+        };
+        self.start_steps_eagerly(start);
     }
 }

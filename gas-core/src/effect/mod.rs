@@ -23,6 +23,7 @@ pub use read::EffectRef;
 pub use remove::RemovalReason;
 pub use spec::{Applied, ApplyError, EffectHandle, EffectSpec};
 
+use crate::list::search;
 use crate::world::clone_in_place;
 use crate::{ActorId, Duration, EffectId, Params, Serial, Time};
 
@@ -42,7 +43,7 @@ clone_in_place!(Effects { active, numbered, guarding });
 impl Effects {
     #[inline]
     fn position(&self, serial: Serial) -> Option<usize> {
-        self.active.binary_search_by_key(&serial, |it| it.serial).ok()
+        search(&self.active, serial, |it| it.serial).ok()
     }
 
     #[inline]

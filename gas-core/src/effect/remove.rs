@@ -55,6 +55,7 @@ impl Context<'_> {
         Ok(())
     }
 
+    #[inline(never)]
     pub(crate) fn remove_effects_where(
         &mut self,
         actor: ActorId,

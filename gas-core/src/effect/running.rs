@@ -8,6 +8,7 @@ use super::{ActiveEffect, EffectDef, EffectHandle};
 use crate::actor::{Held, Offered};
 use crate::attribute::{LiveModifier, Term, fold};
 use crate::formula::{Env, Uses};
+use crate::list::search;
 use crate::script::Start;
 use crate::world::{Due, Subscriptions};
 use crate::{
@@ -18,6 +19,7 @@ use crate::{
 /// One for each of an effect's lasting modifiers: `None` while its condition fails.
 pub(super) type Terms = SmallVec<[Option<Term>; 4]>;
 
+#[inline]
 pub(super) fn lasting_terms(def: &EffectDef, env: &Env<'_>) -> Result<Terms, FormulaError> {
     let mut terms = Terms::new();
     for modifier in def.modifiers.iter().filter(|_| def.has_lasting_modifiers()) {
@@ -143,8 +145,9 @@ impl Context<'_> {
             let (attribute, term) =
                 (modifier.attribute, terms.get(index as usize).copied().flatten());
             let Some(live) = self.stored(actor).map(|it| &it.attributes.modifiers) else { return };
-            let found = live.binary_search_by_key(
-                &(attribute, modifier.options.channel, effect, index),
+            let found = search(
+                live,
+                (attribute, modifier.options.channel, effect, index),
                 LiveModifier::order,
             );
             if found.ok().map(|at| live[at].term) == term {
@@ -310,7 +313,8 @@ impl Context<'_> {
         else {
             return;
         };
-        let (id, env, mut execution) = (effect.id(), effect.env(), Execution::default());
+        let mut execution = Execution::default();
+        let (id, env) = (effect.id(), effect.env());
         let (def, bindings) = (&library.effects[id], env.bindings);
         match execution.plan(def, &env, effect.holder, effect.weight()) {
             Ok(()) => self.execute(def, &execution, &bindings),
@@ -335,11 +339,12 @@ impl Context<'_> {
 
     #[inline]
     pub(super) fn start_effect_steps(&mut self, handle: EffectHandle, steps: Steps) {
-        self.start_effect_steps_by(handle, steps, None);
+        if !steps.is_empty() {
+            self.start_effect_steps_by(handle, steps, None);
+        }
     }
 
     /// With a `spec` that did not merge, the steps are its source's doing.
-    #[inline]
     pub(super) fn start_effect_steps_by(
         &mut self,
         handle: EffectHandle,

@@ -1,6 +1,6 @@
 //! Applying an effect on top of itself, and stacks running out.
 
-use super::apply::Application;
+use super::apply::{Application, Lasting};
 use super::def::{Expiry, Overflow, StackBy, StackDuration, StackPeriod};
 use super::{Applied, ApplyError, EffectDef, EffectHandle, EffectRef, EffectSpec};
 use crate::formula::{Bindings, Env, Store};
@@ -41,13 +41,13 @@ impl Context<'_> {
             return Ok(Applied::Instant);
         }
         let stacks = stack.stacks() + u32::from(!full);
-        let lasting = application.evaluate(view, |env| {
+        let mut lasting = Lasting::default();
+        application.evaluate(view, |env| {
             let bindings = Bindings { stacks, store: Store::Effect(handle.serial), ..env.bindings };
-            application.plan_lasting(&Env {
-                bindings,
-                locals: &stack.active.details().vars,
-                ..env.clone()
-            })
+            application.plan_lasting(
+                &Env { bindings, locals: &stack.active.details().vars, ..env.clone() },
+                &mut lasting,
+            )
         })?;
         stack.holder.can_take(def, &lasting.terms, Some(handle.serial))?;
 

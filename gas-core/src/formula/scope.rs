@@ -60,7 +60,7 @@ impl Params {
 impl Clone for Params {
     #[inline]
     fn clone(&self) -> Self {
-        Self(SmallVec::from_slice(&self.0))
+        if self.is_empty() { Self::new() } else { Self(SmallVec::from_slice(&self.0)) }
     }
 }
 

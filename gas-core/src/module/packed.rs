@@ -31,7 +31,12 @@ impl Packed {
     }
 
     pub(crate) fn in_slot(slot: TypeSlot, value: &impl Serialize) -> Option<Self> {
-        Some(Self { slot, bytes: postcard::to_extend(value, Bytes::new()).ok()? })
+        // Most values are small, and writing to a slice is several times as fast as to a list.
+        let bytes = match postcard::to_slice(value, &mut [0; 256]) {
+            Ok(written) => Bytes::from_slice(written),
+            Err(_) => postcard::to_stdvec(value).ok()?.into(),
+        };
+        Some(Self { slot, bytes })
     }
 
     pub(crate) fn unpack<T: DeserializeOwned>(&self) -> Option<T> {

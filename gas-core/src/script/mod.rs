@@ -21,6 +21,7 @@ pub use step::{Steps, Who};
 pub(crate) use task::Start;
 
 use crate::library::BlockId;
+use crate::list::search;
 use crate::module::SetAlarm;
 use crate::world::clone_in_place;
 use crate::{ActorId, Cause, Key, Library, Owner, Scope, Serial, Time};
@@ -41,7 +42,7 @@ clone_in_place!(Scripts { tasks, alarms, numbered, alarms_numbered });
 impl Scripts {
     #[inline]
     fn position(&self, serial: Serial) -> Option<usize> {
-        self.tasks.binary_search_by_key(&serial, |task| task.serial).ok()
+        search(&self.tasks, serial, |task| task.serial).ok()
     }
 
     #[inline]

@@ -5,6 +5,7 @@ use smallvec::smallvec;
 use super::{Bond, Frame, FrameKind, Role, Step, Steps, Task, TaskId, Wait};
 use crate::actor::Presence;
 use crate::formula::{Env, Store};
+use crate::list::push_with;
 use crate::world::Job;
 use crate::{
     ActorId, Cause, Context, EndReason, EventKind, EventKinds, Fault, FormulaError, Owner, Params,
@@ -87,14 +88,13 @@ impl Context<'_> {
         family: Option<Serial>,
     ) -> Option<TaskId> {
         let Start { steps, scope, owner, agent, cause } = start;
-        let (actor, frames) =
-            (scope.owner(), smallvec![Frame { block: steps.0?, next: 0, kind: FrameKind::Once }]);
+        let (actor, block) = (scope.owner(), steps.0?);
         let holder = self
             .edit(actor, Sections::SCRIPTS)
             .filter(|it| bond == Bond::Detached || it.identity.presence != Presence::Departed)?;
         let serial = holder.scripts.numbered.next();
         let family = family.unwrap_or(serial);
-        holder.scripts.tasks.push(Task {
+        push_with(&mut holder.scripts.tasks, || Task {
             serial,
             family,
             role,
@@ -103,7 +103,7 @@ impl Context<'_> {
             scope,
             agent,
             cause,
-            frames,
+            frames: smallvec![Frame { block, next: 0, kind: FrameKind::Once }],
             wait: Wait::Nothing,
             deadline: Time::NEVER,
         });

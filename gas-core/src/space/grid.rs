@@ -31,7 +31,9 @@ struct Link {
 }
 
 fn cell_of(point: Vec3) -> Cell {
-    [point.x, point.y, point.z].map(|it| libm::floor(it / CELL + 0.5) as i32)
+    let floor =
+        |value: f64| (value as i32).saturating_sub((f64::from(value as i32) > value).into());
+    [point.x, point.y, point.z].map(|it| floor(it / CELL + 0.5))
 }
 
 impl Grid {

@@ -132,6 +132,6 @@ impl View<'_> {
             }
         });
         near.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
-        found.extend(near.into_iter().map(|(_, actor)| actor));
+        found.extend(near.iter().map(|&(_, actor)| actor));
     }
 }

@@ -110,7 +110,9 @@ impl Context<'_> {
         let mut roots = self.state.agenda.fresh.len();
         loop {
             let agenda = &mut self.state.agenda;
-            agenda.stack.extend(agenda.fresh.drain(..).rev());
+            while let Some(fresh) = agenda.fresh.pop() {
+                agenda.stack.push(fresh);
+            }
             let Some(Queued { actor, job, cause, depth }) = agenda.stack.pop() else { break };
             if agenda.stack.len() < roots {
                 (roots, agenda.work) = (agenda.stack.len(), 0);

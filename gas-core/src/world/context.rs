@@ -2,6 +2,7 @@ use std::fmt;
 
 use super::State;
 use crate::actor::{Actor, Presence};
+use crate::list::push_with;
 use crate::{
     ActorId, ActorRef, CommandError, Event, EventKind, EventKinds, Fault, Library, Named, Narrate,
     Narrator, Sections, StaleActor, Time,
@@ -146,7 +147,8 @@ impl<'a> Context<'a> {
     ) {
         let state = &mut *self.state;
         if state.wanted.contains(group) {
-            state.events.push(Event { at: state.now, actor, cause: state.cause, kind: kind() });
+            let (at, cause) = (state.now, state.cause);
+            push_with(&mut state.events, || Event { at, actor, cause, kind: kind() });
         }
     }
 }

@@ -8,6 +8,7 @@ mod methods;
 mod state;
 mod timers;
 mod watch;
+mod wheel;
 
 use std::any::Any;
 use std::fmt;

@@ -1,9 +1,7 @@
 //! Deadlines live in their actors. This queue is only an index over them.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
-
 use super::clone_in_place;
+use super::wheel::Wheel;
 use crate::actor::Actor;
 use crate::{ActorId, Context, EffectHandle, Library, Serial, Time};
 
@@ -22,8 +20,8 @@ pub(crate) enum Due {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-struct Entry {
-    at: Time,
+pub(super) struct Entry {
+    pub at: Time,
     last: bool,
     actor: ActorId,
     due: Due,
@@ -33,7 +31,7 @@ struct Entry {
 /// A deadline that moves or goes leaves its entry behind, to be skipped when its time comes.
 #[derive(Debug, Default)]
 pub(crate) struct Timers {
-    queue: BinaryHeap<Reverse<Entry>>,
+    queue: Wheel,
     /// The length at which entries that were left behind are cleared out.
     crowded_at: usize,
 }
@@ -41,8 +39,9 @@ pub(crate) struct Timers {
 clone_in_place!(Timers { queue, crowded_at });
 
 impl Entry {
-    fn new(actor: ActorId, at: Time, due: Due, serial: Serial) -> Reverse<Self> {
-        Reverse(Self { at, last: due == Due::LastAlarm, actor, due, serial })
+    #[inline]
+    pub fn new(actor: ActorId, at: Time, due: Due, serial: Serial) -> Self {
+        Self { at, last: due == Due::LastAlarm, actor, due, serial }
     }
 }
 
@@ -98,7 +97,7 @@ impl Actor {
 impl crate::View<'_> {
     /// Time alone changes nothing before this instant. It may pass without a change too.
     pub fn next_deadline(self) -> Time {
-        self.state.timers.queue.peek().map_or(Time::NEVER, |next| next.0.at)
+        self.state.timers.queue.first()
     }
 }
 
@@ -113,15 +112,8 @@ impl Context<'_> {
     /// Fires each timer up to `end` at its own instant, and then moves the clock there.
     #[inline]
     pub(crate) fn run_until(&mut self, end: Time) {
-        while let Some(&Reverse(entry)) =
-            self.state.timers.queue.peek().filter(|next| next.0.at <= end)
-        {
-            self.state.timers.queue.pop();
-            if self.stored(entry.actor).is_some_and(|it| it.is_due(entry)) {
-                self.state.now = self.state.now.max(entry.at);
-                self.fire(entry);
-                self.settle();
-            }
+        if !self.state.timers.queue.is_quiet_until(end) {
+            self.fire_until(end);
         }
         self.state.now = end;
         if self.state.timers.queue.len() > self.state.timers.crowded_at {
@@ -129,6 +121,17 @@ impl Context<'_> {
         }
     }
 
+    fn fire_until(&mut self, end: Time) {
+        while let Some(entry) = self.state.timers.queue.pop(end) {
+            if self.stored(entry.actor).is_some_and(|it| it.is_due(entry)) {
+                self.state.now = self.state.now.max(entry.at);
+                self.fire(entry);
+                self.settle();
+            }
+        }
+    }
+
+    #[inline]
     fn fire(&mut self, Entry { actor, due, serial, .. }: Entry) {
         match due {
             Due::Cooldown => self.update_cooldown_tags(actor),
@@ -143,14 +146,13 @@ impl Context<'_> {
 
     #[cold]
     pub(crate) fn index_timers(&mut self) {
-        let mut entries = std::mem::take(&mut self.state.timers.queue).into_vec();
-        entries.clear();
+        let Timers { queue, crowded_at } = &mut self.state.timers;
+        queue.reset(self.state.now);
         for (id, actor) in self.state.actors.iter() {
             actor.deadlines(self.library, |at, due, serial| {
-                entries.push(Entry::new(id, at, due, serial))
+                queue.push(Entry::new(id, at, due, serial))
             });
         }
-        let crowded_at = 2 * (entries.len() + self.state.actors.highest as usize) + 256;
-        self.state.timers = Timers { queue: entries.into(), crowded_at };
+        *crowded_at = 2 * (queue.len() + self.state.actors.highest as usize) + 256;
     }
 }
