@@ -74,7 +74,14 @@ fn check(criterion: &mut Criterion) {
             });
             let loader = sources.fold(Loader::new(), Loader::source);
             group.bench_function(BenchmarkId::new(name, definitions), |bencher| {
-                bencher.iter(|| assert_eq!(loader.check(&[]).library.is_some(), name == "clean"));
+                bencher.iter_custom(|times| {
+                    // CPU time, which other work on the machine changes least.
+                    let start = cpu_time::ThreadTime::now();
+                    for _ in 0..times {
+                        assert_eq!(loader.check(&[]).library.is_some(), name == "clean");
+                    }
+                    start.elapsed()
+                });
             });
         }
     }
