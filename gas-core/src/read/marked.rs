@@ -132,6 +132,9 @@ impl<'a> NodeDeserializer<'a> {
                 Some("Infinite" | "Instant") => {
                     hand_over(&(node.name() == Some("Infinite"), None::<Expr>), visitor)
                 }
+                None if node.as_str() == Some("Infinite") => Err(self
+                    .expected("seconds, a formula or `Infinite`")
+                    .with_help(Some("write `Infinite` without quotes"))),
                 Some(word) if !word.eq_ignore_ascii_case("nan") => {
                     let error = node.expected("seconds, a formula or `Infinite`");
                     Err(Failure::new(node, error.suggesting(word, ["Infinite", "Instant"])))

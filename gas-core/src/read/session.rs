@@ -9,7 +9,7 @@ use super::{Cast, Fact, FactKind, blank};
 use crate::formula::{Compiled, Expr, Uses};
 use crate::library::{BlockId, FormulaId, Kind, NameTable, Names};
 use crate::script::Step;
-use crate::text::{Diagnostic, Node, Place, Span, closest};
+use crate::text::{Diagnostic, Node, Place, Span, Suggester};
 use crate::{ActorId, Key, Library, Registry, View, limits};
 
 /// Stands in for the id of a name that is not known. No table is this long.
@@ -17,9 +17,6 @@ pub(crate) const UNKNOWN: u32 = u32::MAX;
 
 /// How often one value is read again to find its next mistake.
 const ATTEMPTS: usize = 64;
-
-/// How many names "did you mean" may compare in one reading. Later errors go without.
-const COMPARISONS: usize = 500_000;
 
 /// What a caller needs to know of a named formula.
 #[derive(Clone, Debug, Default)]
@@ -67,7 +64,7 @@ pub(crate) struct Session<'a> {
     spoiled: RefCell<HashSet<Place>>,
     faults: Cell<usize>,
     gaps: Cell<usize>,
-    compared: Cell<usize>,
+    suggester: Suggester,
 }
 
 impl<'a> Session<'a> {
@@ -89,7 +86,7 @@ impl<'a> Session<'a> {
             spoiled: RefCell::default(),
             faults: Cell::default(),
             gaps: Cell::default(),
-            compared: Cell::default(),
+            suggester: Suggester::default(),
         }
     }
 
@@ -322,10 +319,7 @@ impl<'a> Session<'a> {
             return missing.borrow_mut().push((noun, name.to_owned()));
         }
         self.report_with(Diagnostic::unknown(noun, name, span), |error| {
-            let affordable = (self.compared.get() < COMPARISONS).then_some(known);
-            let known = affordable.into_iter().flatten();
-            let near = closest(name, known.inspect(|_| self.compared.update(|count| count + 1)));
-            error.with_any_help(near.map(|it| format!("did you mean `{it}`?")).or_else(help))
+            self.suggester.advise(error.with_any_help(help()), name, known)
         });
     }
 }

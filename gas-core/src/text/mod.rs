@@ -11,4 +11,4 @@ pub use node::Node;
 pub(crate) use node::{Arguments, Name, Value};
 pub(crate) use source::Place;
 pub use source::{Source, Span, ron_files};
-pub(crate) use suggest::closest;
+pub(crate) use suggest::{Suggester, closest};

@@ -1,5 +1,30 @@
 //! "Did you mean".
 
+use std::cell::Cell;
+
+use super::Diagnostic;
+
+/// Suggests names for many errors. Each searches every name, so past a budget they go without.
+#[derive(Default)]
+pub(crate) struct Suggester {
+    compared: Cell<usize>,
+}
+
+impl Suggester {
+    pub fn advise<'a>(
+        &self,
+        error: Diagnostic,
+        written: &str,
+        known: impl Iterator<Item = &'a str>,
+    ) -> Diagnostic {
+        const COMPARISONS: usize = 500_000;
+        if self.compared.get() >= COMPARISONS {
+            return error;
+        }
+        error.suggesting(written, known.inspect(|_| self.compared.update(|count| count + 1)))
+    }
+}
+
 /// The known name that `written` is most likely a slip for.
 pub(crate) fn closest<'a>(
     written: &str,

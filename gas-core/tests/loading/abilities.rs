@@ -61,6 +61,17 @@ fn variables_must_be_declared() {
 }
 
 #[test]
+fn another_abilitys_variable_must_be_declared_there() {
+    reports(
+        r#"(abilities: {
+            "Gun": (vars: { "ammo": 6 }),
+            "Reload": (vars: { "clip": 1 }, class: Script([Set("ammo", 6, "Gun"), Set(⟦"clip"⟧, 0, "Gun")])),
+        })"#,
+        &["unknown variable `clip`"],
+    );
+}
+
+#[test]
 fn only_a_plain_attribute_can_be_spent() {
     ability_reports(r#"cost: { ⟦"Reach"⟧: 1 }"#, &["cannot be spent"]);
 }

@@ -46,6 +46,7 @@ fn values_of_the_wrong_sort_say_what_is_wanted() {
         r#"duration: 1, stacking: (by: ⟦"Source"⟧)"#,
         &["write `Source` without quotes"],
     );
+    effect_reports(r#"duration: ⟦"Infinite"⟧"#, &["write `Infinite` without quotes"]);
     effect_reports("survives_death: ⟦1⟧", &["expected `true` or `false`"]);
     effect_reports("ui: ⟦(size: 4px)⟧", &["not valid RON"]);
     script_reports("⟦Wait(1, 2)⟧, ⟦End(1)⟧", &["takes only `seconds`", "takes no values"]);

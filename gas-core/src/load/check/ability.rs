@@ -50,10 +50,8 @@ impl Check<'_> {
             None if self.definition.sound => {
                 let vars = ability.vars.iter().map(|(key, _)| library.name(*key));
                 let error = Diagnostic::unknown("attribute or variable", name, &written.span);
-                self.found.push(error.suggesting(
-                    name.trim_start_matches("var."),
-                    library.names.table(Kind::Attribute).iter().chain(vars),
-                ));
+                let known = library.names.table(Kind::Attribute).iter().chain(vars);
+                self.suggest(error, name.trim_start_matches("var."), known);
             }
             _ => {}
         }

@@ -11,7 +11,7 @@ use crate::actor::Kit;
 use crate::formula::Uses;
 use crate::library::Kind;
 use crate::read::{Fact, FactKind};
-use crate::text::{Diagnostic, Node, Severity, Span};
+use crate::text::{Diagnostic, Node, Severity, Span, Suggester, closest};
 use crate::{
     AbilityId, AbilitySetId, ArchetypeId, AttributeId, EffectId, Formula, Key, Library, MontageId,
     limits,
@@ -35,6 +35,7 @@ struct Whole {
     notifies: Vec<Key>,
     /// Whether all of each montage was read.
     sound_montages: Vec<bool>,
+    suggester: Suggester,
 }
 
 impl<'a> Check<'a> {
@@ -63,7 +64,7 @@ impl<'a> Check<'a> {
                 place,
                 format!("`{effect}` needs the parameter `{key}`, which is missing"),
             );
-            let slip = crate::text::closest(key, given.iter().map(|&it| library.name(it)));
+            let slip = closest(key, given.iter().map(|&it| library.name(it)));
             self.found.push(match slip {
                 Some(slip) => error.with_help(format!("`{slip}` is given; did you mean `{key}`?")),
                 None => error
@@ -84,11 +85,18 @@ impl<'a> Check<'a> {
                 library.name(notify)
             );
             let known = rules.notifies.iter().map(|(key, _)| library.name(*key));
-            self.found.push(
-                Diagnostic::error(&self.node.nearest(path).span, message)
-                    .suggesting(library.name(notify), known),
-            );
+            let error = Diagnostic::error(&self.node.nearest(path).span, message);
+            self.suggest(error, library.name(notify), known);
         }
+    }
+
+    fn suggest<'n>(
+        &mut self,
+        error: Diagnostic,
+        written: &str,
+        known: impl Iterator<Item = &'n str>,
+    ) {
+        self.found.push(self.whole.suggester.advise(error, written, known));
     }
 
     fn within<'b>(&'b mut self, node: &'b Node) -> Check<'b> {
@@ -191,7 +199,12 @@ pub(super) fn check(
     let montages = definitions.iter().filter(|it| it.kind == Some(Kind::Montage));
     let notifies = library.montages.0.iter().flat_map(|it| it.notifies.iter().map(|it| it.0));
     let notifies = super::link::sorted(notifies);
-    let whole = Whole { flawless, notifies, sound_montages: montages.map(|it| it.sound).collect() };
+    let whole = Whole {
+        flawless,
+        notifies,
+        sound_montages: montages.map(|it| it.sound).collect(),
+        suggester: Suggester::default(),
+    };
     let (mut found, mut seen, mut errors) = (Vec::new(), HashSet::new(), 0);
     for definition in definitions {
         let (whole, node) = (&whole, &definition.body);

@@ -87,9 +87,7 @@ impl<'a> Check<'a> {
             let error =
                 Diagnostic::error(place, format!("unknown variable `{}`", library.name(key)))
                     .with_help("declare it under `vars`, or with a `Let` step");
-            self.found.push(
-                error.suggesting(library.name(key), vars.iter().map(|&var| library.name(var))),
-            );
+            self.suggest(error, library.name(key), vars.iter().map(|&var| library.name(var)));
         }
     }
 
@@ -129,19 +127,15 @@ impl<'a> Check<'a> {
                 let (place, name) = (&self.argument("name", 0).span, library.name(*name));
                 let known = self.whole.notifies.iter().map(|&key| library.name(key));
                 let error = Diagnostic::error(place, format!("no montage has a notify `{name}`"));
-                self.found.push(error.suggesting(name, known));
+                self.suggest(error, name, known);
             }
-            Step::Set { var, of, .. } => {
-                let mut others: Option<Vec<Key>> = of
-                    .and_then(|it| library.ability(it))
-                    .map(|it| it.vars.iter().map(|var| var.0).collect());
-                others.iter_mut().for_each(|vars| vars.sort_unstable());
-                if of.is_some() == others.is_some() {
-                    self.declared(
-                        *var,
-                        others.as_deref().unwrap_or(vars),
-                        &self.argument("var", 0).span,
-                    );
+            Step::Set { var, of: None, .. } => {
+                self.declared(*var, vars, &self.argument("var", 0).span)
+            }
+            Step::Set { var, of: Some(other), .. } => {
+                let theirs = library.ability(*other).map(|it| it.vars.iter().map(|var| var.0));
+                if let Some(theirs) = theirs.filter(|it| it.clone().all(|key| key != *var)) {
+                    self.declared(*var, &Vec::from_iter(theirs), &self.argument("var", 0).span);
                 }
             }
             Step::Repeat { times: None, r#while, steps } if sound && !steps.may_wait(library) => {
