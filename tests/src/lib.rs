@@ -9,5 +9,7 @@ macro_rules! pages {
 }
 
 pages! {
+    Checking: "docs/checking.md",
     Readme: "README.md",
+    Unreal: "docs/unreal.md",
 }
