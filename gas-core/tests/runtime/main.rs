@@ -1,0 +1,8 @@
+//! The rules that a scenario cannot show. The others are scenarios in `data/rules`.
+
+mod attribute_model;
+mod events;
+mod game;
+mod handles;
+mod hud;
+mod slicing;
