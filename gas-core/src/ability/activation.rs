@@ -102,8 +102,13 @@ impl Activation<'_> {
 
     /// Starts a step list in its scope, once the hook has returned. Waits in it end with the activation.
     pub fn run_steps(&mut self, steps: Steps) {
+        self.run_steps_with(steps, |scope| scope);
+    }
+
+    /// The same, in a changed copy of its scope: with another `target` or an `index`, say.
+    pub fn run_steps_with(&mut self, steps: Steps, adapt: impl FnOnce(Scope) -> Scope) {
         let dice = Dice::fork(&mut self.scope.dice);
-        self.world.run_steps(steps, Scope { dice, ..self.scope.clone() }, self.owner());
+        self.world.run_steps(steps, adapt(Scope { dice, ..self.scope.clone() }), self.owner());
     }
 
     /// Pays cost and cooldown, or one of them. If it cannot, it ends the activation and gives false.

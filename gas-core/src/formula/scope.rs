@@ -240,6 +240,13 @@ impl Scope {
         self
     }
 
+    /// The same, with another `index`.
+    #[must_use]
+    pub fn with_index(mut self, index: u32) -> Self {
+        self.bindings.index = index;
+        self
+    }
+
     /// The same, with a `param` set.
     #[must_use]
     pub fn with_param(mut self, param: Key, value: f64) -> Self {

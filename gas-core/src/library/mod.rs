@@ -99,6 +99,12 @@ impl Library {
         T::all(self)
     }
 
+    /// The names of the functions that formulas can call, the modules' among them.
+    pub fn functions(&self) -> impl Iterator<Item = &'static str> {
+        crate::formula::Parser::own_functions()
+            .chain(self.registry.functions.iter().map(|it| it.name))
+    }
+
     /// The declared tags.
     #[inline]
     pub fn tags(&self) -> &TagRegistry {
