@@ -12,4 +12,7 @@ pages! {
     Checking: "docs/checking.md",
     Readme: "README.md",
     Unreal: "docs/unreal.md",
+    Concepts: "docs/concepts.md",
+    CustomTypes: "docs/custom-types.md",
+    Tutorial: "docs/tutorial.md",
 }

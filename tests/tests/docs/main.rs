@@ -1,5 +1,8 @@
 //! The RON blocks of the README and the manual: a scenario must pass, and content must load.
 
+mod excerpts;
+mod reference;
+
 use std::path::{Path, PathBuf};
 
 use gas_core::{Loader, Source};
