@@ -127,6 +127,10 @@ fn hit(world: &mut Context<'_>, rules: &Rules, change: &AttributeChange<'_>) {
 }
 
 fn run_out(world: &mut Context<'_>, rules: &Rules, change: &AttributeChange<'_>, magnitude: f64) {
+    // Death is never predicted.
+    if !world.view().is_authority() {
+        return;
+    }
     if world.update(change.actor, |vitality: &mut Vitality| {
         std::mem::replace(&mut vitality.latched, true)
     }) {

@@ -33,6 +33,19 @@ pub(crate) struct Run {
     /// Run again whenever a scenario or its content is saved
     #[arg(short, long)]
     watch: bool,
+    /// What carries the packets of scenarios with clients
+    #[arg(long, value_enum, default_value_t)]
+    transport: Transport,
+}
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum Transport {
+    /// The scenario's simulated link alone
+    #[default]
+    Simulated,
+    /// That link, and then real QUIC connections on loopback
+    #[cfg(feature = "quic")]
+    Quic,
 }
 
 impl Run {
@@ -110,6 +123,18 @@ impl Run {
         }
         let mut options = Options::default();
         options.seed = self.seed;
+        match self.transport {
+            Transport::Simulated => {}
+            #[cfg(feature = "quic")]
+            Transport::Quic => match gas_net::quic::Loopback::new() {
+                Ok(sockets) => options.carrier = Some(Box::new(sockets)),
+                Err(error) => {
+                    return reject([Diagnostic::unplaced(format!(
+                        "cannot listen on loopback: {error}"
+                    ))]);
+                }
+            },
+        }
         if self.outputs().next().is_some() {
             options.journal = Some(Box::new(Recorder::in_memory()));
         }

@@ -46,6 +46,7 @@ mod montage;
 mod narrate;
 pub mod plain;
 mod read;
+mod replica;
 mod save;
 mod script;
 mod space;
@@ -85,6 +86,7 @@ pub use module::{
 pub use montage::{Montage, Playing};
 pub use narrate::{Narrate, Narrator};
 pub use read::{Cast, Choices, Entries, Reader};
+pub use replica::{BadUpdate, Forecast, Replica, Sender, Sight};
 pub use save::{Dropped, Loss, Save, SaveError, write_atomically};
 pub use script::{CustomStep, RequestId, Steps, TargetData, Who};
 pub use space::{Pose, Vec3};

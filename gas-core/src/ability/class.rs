@@ -226,7 +226,9 @@ impl Context<'_> {
             return;
         };
         let Body::Class(class) = &library.abilities[run.ability].class else { return };
-        if !run.begun || run.ended.is_some() != matches!(signal, Signal::End(_)) {
+        let elsewhere =
+            !self.view().is_authority() && !self.runs_here(actor, &library.abilities[run.ability]);
+        if elsewhere || !run.begun || run.ended.is_some() != matches!(signal, Signal::End(_)) {
             return;
         }
         let (ability, scope, before) = (run.ability, run.scope.clone(), run.state.clone());

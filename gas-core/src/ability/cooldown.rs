@@ -129,7 +129,7 @@ impl ActorRef<'_> {
     pub fn cooldown(self, ability: AbilityId) -> Cooldown {
         let Some(def) = self.view.library.ability(ability) else { return Cooldown::default() };
         let capacity = def.capacity(&Env::new(self.view, self.bindings_of(ability))).unwrap_or(1);
-        self.actor.cooldown(ability, def, capacity, self.view.now())
+        self.actor.cooldown(ability, def, capacity, self.now())
     }
 }
 

@@ -103,7 +103,7 @@ impl Price {
             return Ok(());
         }
         self.capacity = def.capacity(env)?;
-        let state = actor.actor.cooldown(ability, def, self.capacity, actor.view.now());
+        let state = actor.actor.cooldown(ability, def, self.capacity, actor.now());
         if state.charges == 0 {
             refusal.add(Reason::Cooldown { remaining: state.remaining });
         } else if let Some(tag) =

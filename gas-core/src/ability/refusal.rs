@@ -54,6 +54,9 @@ pub enum Reason {
     /// It needs a target, and has none or one that fails `target_if`.
     #[error("it has no valid target")]
     Target,
+    /// Its `net` policy has it run on another machine.
+    #[error("it runs on another machine")]
+    Elsewhere,
     /// A formula has no value, or a number that was given is out of range.
     #[error(transparent)]
     Formula(#[from] FormulaError),
@@ -65,7 +68,7 @@ impl Refusal {
         &self.0
     }
 
-    pub(super) fn add(&mut self, reason: impl Into<Reason>) {
+    pub(crate) fn add(&mut self, reason: impl Into<Reason>) {
         let reason = reason.into();
         if !self.0.contains(&reason) {
             self.0.push(reason);

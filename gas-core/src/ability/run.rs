@@ -136,6 +136,7 @@ impl Context<'_> {
             .find_map(|it| if let Reason::Formula(error) = it { Some(*error) } else { None })
         {
             Some(error) => self.fault(actor, Fault::Ability(ability, error)),
+            None if refusal.reasons() == [Reason::Elsewhere] => {}
             None => self.emit(actor, EventKinds::REFUSALS, || EventKind::AbilityRefused {
                 ability,
                 refusal,
@@ -151,6 +152,9 @@ impl Context<'_> {
         input: Option<Tag>,
     ) -> Result<ActivationId, Refusal> {
         let (ability, holder) = (activate.ability, self.actor(actor)?);
+        if self.library.ability(ability).is_some_and(|def| !self.runs_here(actor, def)) {
+            return Err(Reason::Elsewhere.into());
+        }
         let mut price = Price::default();
         let mut scope = holder.scope_for(activate);
         let admitted = holder.admit(activate, event, &mut scope, &mut price);
@@ -344,15 +348,16 @@ impl Context<'_> {
     }
 
     pub(crate) fn end_run(&mut self, actor: ActorId, serial: Serial, reason: EndReason) {
-        let library = self.library;
+        let (library, authority) = (self.library, self.view().is_authority());
         let Some(holder) = self.edit(actor, Sections::ABILITIES) else { return };
         let Some(run) = holder.abilities.run_mut(serial).filter(|run| run.ended.is_none()) else {
             return;
         };
         run.ended = Some(reason);
         let (ability, def) = (run.ability, &library.abilities[run.ability]);
-        let has_last_words =
-            run.begun && (!def.on_end.is_empty() || matches!(def.class, Body::Class(_)));
+        let has_last_words = run.begun
+            && (authority || def.net() != crate::NetPolicy::ServerInitiated)
+            && (!def.on_end.is_empty() || matches!(def.class, Body::Class(_)));
         if !has_last_words {
             holder.abilities.runs.retain(|run| run.serial != serial);
         }
@@ -422,7 +427,11 @@ impl Context<'_> {
         let library = self.library;
         let live = self.stored(actor).into_iter().flat_map(|it| it.abilities.live());
         let watching: SmallVec<[_; 8]> = live
-            .filter(|run| library.abilities[run.ability].watches())
+            .filter(|run| {
+                library.abilities[run.ability].watches()
+                    && (self.view().is_authority()
+                        || self.runs_here(actor, &library.abilities[run.ability]))
+            })
             .map(|run| run.serial)
             .collect();
         for serial in watching {

@@ -40,8 +40,9 @@ impl ActorId {
         [bits as u32, (bits >> 33) as u32]
     }
 
+    /// A small number that no other actor has while this one exists, for tables.
     #[inline]
-    pub(crate) fn index(self) -> usize {
+    pub fn index(self) -> usize {
         self.parts()[0] as usize
     }
 

@@ -56,6 +56,7 @@ impl Context<'_> {
 
     /// Grants something to every actor, and to each one that is spawned later.
     pub fn grant_to_all(&mut self, global: Global) -> Result<(), CommandError> {
+        self.need_authority()?;
         match global {
             Global::Set(set) => self.known(set)?,
             Global::Effect(effect) => self.known(effect)?,

@@ -66,6 +66,7 @@ impl Context<'_> {
 
     /// Gives the actor a new avatar, removing the one that it has.
     pub fn spawn_avatar(&mut self, actor: ActorId, pose: Pose) -> Result<AvatarId, CommandError> {
+        self.need_authority()?;
         in_range(pose)?;
         let avatar = AvatarId(self.actor(actor)?.actor.avatar.numbered.peek().0);
         self.remove_avatar(actor);

@@ -107,6 +107,7 @@ impl Spawn {
 impl Context<'_> {
     /// Adds an actor with an avatar. It takes the place of a pooled one of its archetype, if any waits.
     pub fn spawn(&mut self, spawn: &Spawn) -> Result<ActorId, CommandError> {
+        self.need_authority()?;
         let Spawn { archetype, party, control, pose, .. } = *spawn;
         self.known(archetype)?;
         spawn.team.iter().try_for_each(|tag| self.known(tag))?;
@@ -144,6 +145,7 @@ impl Context<'_> {
 
     /// Ends the actor's abilities, and removes it once that has taken its course.
     pub fn despawn(&mut self, actor: ActorId) -> Result<(), CommandError> {
+        self.need_authority()?;
         let identity = &self.actor(actor)?.actor.identity;
         if identity.presence == Presence::Leaving {
             return Ok(());

@@ -176,6 +176,22 @@ impl Context<'_> {
         }
     }
 
+    /// Works out the upper bounds, which a client is not sent, without applying them.
+    pub(crate) fn remember_bounds(&mut self, actor: ActorId) {
+        for at in 0..self.stored(actor).map_or(0, |it| it.attributes.slots.len()) {
+            let Ok(holder) = self.actor(actor) else { return };
+            let max = holder
+                .bounds(&self.library.attributes[holder.actor.attributes.slots[at].attribute])
+                .ok()
+                .and_then(|it| it.max);
+            self.state
+                .actors
+                .unstamped(actor)
+                .into_iter()
+                .for_each(|it| it.attributes.slots[at].max = max);
+        }
+    }
+
     /// Runs `change`, and works attributes out once, at its end.
     #[inline]
     pub fn batched<T>(&mut self, change: impl FnOnce(&mut Self) -> T) -> T {

@@ -145,6 +145,10 @@ impl Context<'_> {
         spec: &EffectSpec,
     ) -> Result<Applied, ApplyError> {
         let def = self.library.effect(spec.effect).ok_or(ApplyError::UnknownId)?;
+        if !self.affects(target) {
+            // Harm to others is never predicted.
+            return Ok(Applied::Instant);
+        }
         let outer = std::mem::replace(
             &mut self.state.cause,
             Cause::Effect { holder: target, effect: spec.effect },

@@ -51,6 +51,9 @@ pub struct EffectDef {
     /// Whether anything about a running instance must follow the world.
     #[serde(skip)]
     pub(crate) watches: bool,
+    /// Whether it reads an attribute that only the server has, so that no client can predict it.
+    #[serde(skip)]
+    pub(crate) reads_secrets: bool,
 }
 
 impl EffectDef {

@@ -90,7 +90,7 @@ impl<'a> EffectRef<'a> {
 
     #[inline]
     pub(crate) fn now(self) -> Time {
-        self.holder.actor.time_on(self.def().clock, self.holder.view.now())
+        self.holder.actor.time_on(self.def().clock, self.holder.now())
     }
 
     /// The stacks that its modifiers are scaled by.

@@ -243,7 +243,7 @@ impl Context<'_> {
     /// Re-reads what the effect watches.
     pub(crate) fn refresh_effect(&mut self, handle: EffectHandle) {
         let library = self.library;
-        let Some(effect) = self.view().effect(handle) else { return };
+        let Some(effect) = self.view().effect(handle).filter(|it| it.runs_here()) else { return };
         let (id, def, env) = (effect.id(), &library.effects[effect.id()], effect.env());
         let judge = || {
             let removed = def.remove_when.as_ref().map_or(Ok(false), |it| env.holds(it))?;
@@ -308,8 +308,10 @@ impl Context<'_> {
 
     pub(super) fn execute_periodic(&mut self, handle: EffectHandle) {
         let library = self.library;
-        let Some(effect) =
-            self.view().effect(handle).filter(|it| !it.is_inhibited() && it.holder.is_living())
+        let Some(effect) = self
+            .view()
+            .effect(handle)
+            .filter(|it| !it.is_inhibited() && it.runs_here() && it.holder.is_living())
         else {
             return;
         };
@@ -352,7 +354,7 @@ impl Context<'_> {
         spec: Option<&crate::EffectSpec>,
     ) {
         if !steps.is_empty()
-            && let Some(effect) = self.view().effect(handle)
+            && let Some(effect) = self.view().effect(handle).filter(|it| it.runs_here())
         {
             let (mut scope, agent) =
                 (effect.env().to_scope(), spec.map_or(effect.source(), |it| it.source));

@@ -185,6 +185,32 @@ impl Subject {
 }
 
 impl Expr {
+    /// Whether it reads an attribute that matches.
+    pub fn reads_attribute(
+        &self,
+        library: &crate::Library,
+        matches: &impl Fn(Subject, AttributeId) -> bool,
+    ) -> bool {
+        let reads = |part: &Expr| part.reads_attribute(library, matches);
+        match self {
+            Self::Attribute(who, attribute) | Self::Base(who, attribute) => {
+                library.has(*attribute) && matches(*who, *attribute)
+            }
+            Self::Unary(_, inner) | Self::Curve(_, inner) | Self::Snapshot(_, inner) => {
+                reads(inner)
+            }
+            Self::Binary(_, parts) => parts.iter().any(reads),
+            Self::If(parts) => parts.iter().any(reads),
+            Self::Named(formula, given) => {
+                given.iter().chain(library.formulas.get(*formula)).any(reads)
+            }
+            Self::Call(_, operands) => {
+                operands.iter().any(|it| matches!(it, Operand::Number(inner) if reads(inner)))
+            }
+            _ => false,
+        }
+    }
+
     /// Stands in for a formula with a mistake. It is no constant, so no check of ranges judges it.
     pub const UNREAD: Self = Self::Random;
 

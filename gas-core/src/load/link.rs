@@ -193,8 +193,21 @@ fn effect(library: &mut Library, definition: &Definition) {
             && subjects.iter().all(|who| matches!(who, Subject::Source | Subject::Instigator));
         snapshots.push(crate::effect::Snapshot { key: *key, read: read.clone(), source_only });
     }
+    let secret = |attribute| {
+        library
+            .attributes
+            .get(attribute)
+            .is_some_and(|it| it.visible_to == crate::Visibility::Server)
+    };
+    let reads_secrets = snapshots
+        .iter()
+        .any(|it| it.read.reads_attribute(library, &|_, attribute| secret(attribute)))
+        || definition.facts.iter().any(
+            |fact| matches!(fact.kind, FactKind::Attribute { attribute, .. } if secret(attribute)),
+        );
     let Library { effects, attributes, .. } = library;
     let effect = &mut effects[id];
+    effect.reads_secrets = reads_secrets;
     effect.snapshots = snapshots;
     effect.uses = uses(definition.facts.iter());
     effect.params = sorted(definition.facts.iter().filter_map(|fact| match fact.kind {

@@ -9,7 +9,7 @@ use crate::actor::Serial;
 use crate::world::{Due, Job};
 use crate::{ActorId, Context, Duration, Owner, Sections, Time, Timer};
 
-/// Something that a module does later, for an actor. Set it with [`Context::set_alarm`].
+/// Something that a module does later, for an actor, on the server. Set it with [`Context::set_alarm`].
 pub trait Alarm: Serialize + DeserializeOwned + 'static {
     /// Its name in saves.
     const NAME: &'static str;
@@ -78,7 +78,8 @@ impl Context<'_> {
         last: bool,
         wake: Wake,
     ) {
-        if !self.actor(actor).is_ok_and(|it| it.actor.is_live(owner)) {
+        let server_only = matches!(wake, Wake::Module(_)) && !self.view().is_authority();
+        if server_only || !self.actor(actor).is_ok_and(|it| it.actor.is_live(owner)) {
             return;
         }
         self.disarm(actor, |set| {

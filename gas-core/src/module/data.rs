@@ -63,7 +63,9 @@ impl Context<'_> {
     pub fn update_world<T: WorldData, R>(&mut self, change: impl FnOnce(&mut T) -> R) -> R {
         let mut value = self.view().world_data();
         let result = change(&mut value);
-        if let Some(packed) = self.pack(ActorId::default(), &value) {
+        if self.view().is_authority()
+            && let Some(packed) = self.pack(ActorId::default(), &value)
+        {
             write(&mut self.state.data, packed);
         }
         result
@@ -79,6 +81,8 @@ impl Context<'_> {
             && !unheard
             && let Some(packed) = self.pack(actor, event)
         {
+            self.state.has_remote_events |=
+                E::AUDIENCE == Visibility::Owner && self.view().is_authority();
             self.emit(actor, EventKinds::MODULES, || EventKind::Module(packed));
         }
     }

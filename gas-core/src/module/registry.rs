@@ -76,7 +76,7 @@ pub(crate) enum Role {
     },
     Command {
         run: fn(&Packed, &mut Context<'_>) -> Result<(), CommandError>,
-        sender: fn(&Packed) -> Option<ActorId>,
+        sender: fn(&Packed) -> Option<crate::Sender>,
         invent: fn(TypeSlot, &mut Inventor<'_>) -> Option<Packed>,
     },
     Alarm(fn(&Packed, &mut Context<'_>, ActorId)),
@@ -175,7 +175,9 @@ impl Registry {
             outcome
                 .map_err(|error| CommandError::Module(error.narrate(&Narrator::new(world.view()))))
         };
-        let sender = |packed: &Packed| packed.unpack::<C>()?.sender();
+        let sender = |packed: &Packed| {
+            Some(crate::Sender { actor: packed.unpack::<C>()?.sender()?, cheat: C::CHEAT })
+        };
         let invent =
             |slot, from: &mut Inventor<'_>| Packed::in_slot(slot, &C::deserialize(from).ok()?);
         self.add_type::<C>(C::NAME, Role::Command { run, sender, invent })

@@ -84,6 +84,43 @@ impl<'a> View<'a> {
         tasks.iter().find(|task| task.request().is_some_and(|it| it.0 == request.serial))
     }
 
+    /// The actor's oldest open request of this name, or the one given.
+    pub(crate) fn find_request(
+        self,
+        actor: ActorId,
+        name: Key,
+        only: Option<Serial>,
+    ) -> Option<RequestId> {
+        let open = self
+            .state
+            .actors
+            .get_even_departed(actor)?
+            .scripts
+            .tasks
+            .iter()
+            .filter_map(Task::request);
+        let matching = open.filter(|it| it.1 == name && only.is_none_or(|only| only == it.0));
+        matching.map(|(serial, _)| RequestId { actor, serial }).min()
+    }
+
+    /// How far the owner's answer to a request may reach, if the owner may answer it.
+    pub(crate) fn owners_range(
+        self,
+        actor: ActorId,
+        name: Key,
+        only: Option<Serial>,
+    ) -> Option<f64> {
+        let task = self.asking(self.find_request(actor, name, only)?)?;
+        let Step::Request { answered_by: super::step::Answerer::Owner, range, .. } =
+            task.current(self.library)?
+        else {
+            return None;
+        };
+        range.as_ref().map_or(Some(f64::MAX), |range| {
+            crate::formula::Env::of(self, &task.scope).number(range).ok()
+        })
+    }
+
     pub(crate) fn request_name(self, request: RequestId) -> Option<Key> {
         self.asking(request)?.request().map(|it| it.1)
     }
@@ -127,21 +164,6 @@ impl Context<'_> {
         let asker = self.add_task(start, Role::Request, Bond::Detached, None).ok_or(Halt::Gone)?;
         self.task_mut(asker)?.frames[0].next = next;
         Ok(asker)
-    }
-
-    pub(crate) fn find_request(
-        &self,
-        actor: ActorId,
-        name: Key,
-        only: Option<Serial>,
-    ) -> Result<Serial, CommandError> {
-        let open = self
-            .stored(actor)
-            .into_iter()
-            .flat_map(|it| &it.scripts.tasks)
-            .filter_map(Task::request);
-        let matching = open.filter(|it| it.1 == name && only.is_none_or(|only| only == it.0));
-        matching.map(|it| it.0).min().ok_or(CommandError::NoSuchRequest)
     }
 
     /// Runs `on_result` once for each actor in `data`, or once if it has something but no actor.

@@ -204,6 +204,10 @@ pub(crate) enum Step {
         detached: bool,
         #[serde(default)]
         on_result: Steps,
+        #[serde(default)]
+        answered_by: Answerer,
+        /// How far from the asker a client's answer may reach.
+        range: Option<Formula>,
     },
     If {
         when: Condition,
@@ -234,6 +238,15 @@ pub(crate) enum Step {
     },
     #[serde(skip)]
     Custom(Box<dyn ErasedStep>),
+}
+
+/// Whose game answers a request.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+pub(crate) enum Answerer {
+    #[default]
+    Server,
+    /// The asker's player may too, from a client.
+    Owner,
 }
 
 /// The actors that `ForEach` goes through: those in a radius, or else those that were aimed at.

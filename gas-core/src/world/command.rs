@@ -8,7 +8,7 @@ use crate::{
     AbilityId, AbilitySetId, Activate, ActorId, Adjustment, AttributeId, CommandError, Context,
     Control, CooldownChange, Duration, EffectHandle, EffectId, EffectSpec, EventKinds,
     GameplayEvent, Global, Key, MontageId, Origin, Owner, Packed, Params, PartyId, Pose,
-    PressOutcome, RequestId, Serial, Spawn, TargetData, Time, Vec3,
+    PressOutcome, Serial, Spawn, TargetData, Time, Vec3,
 };
 
 /// A change from outside, spelled as scenarios and recordings spell it.
@@ -145,7 +145,7 @@ pub enum Command {
 }
 
 impl Context<'_> {
-    pub(super) fn obey(&mut self, command: &Command) -> Result<(), CommandError> {
+    pub(crate) fn obey(&mut self, command: &Command) -> Result<(), CommandError> {
         match *command {
             Command::Advance(duration) => self.advance(duration),
             Command::Spawn(ref spawn) => drop(self.spawn(spawn)?),
@@ -226,10 +226,13 @@ impl Context<'_> {
                 more,
                 instance,
             } => {
-                let serial = self.find_request(who, request, instance)?;
+                let request = self
+                    .view()
+                    .find_request(who, request, instance)
+                    .ok_or(CommandError::NoSuchRequest)?;
                 let data =
                     TargetData { actors: actors.clone(), point, direction, tags: tags.clone() };
-                self.answer(RequestId { actor: who, serial }, &data, more)?;
+                self.answer(request, &data, more)?;
             }
             Command::PlayMontage { who, montage } => drop(self.play_montage(who, montage)?),
             Command::StopMontage { who } => self.stop_montage(self.actor(who)?.id()),
@@ -256,7 +259,9 @@ impl Context<'_> {
     }
 
     pub(crate) fn listen(&mut self, kinds: EventKinds) {
-        self.state.wanted = kinds;
+        let for_clients =
+            if self.state.outgoing.is_some() { EventKinds::RECORDED } else { EventKinds::empty() };
+        (self.state.listening, self.state.wanted) = (kinds, kinds | for_clients);
     }
 
     fn end_batches(&mut self, count: u32) {

@@ -125,8 +125,8 @@ impl<'a> Context<'a> {
     /// The only way to write an actor: it stamps the section, and tells those who follow it.
     #[inline]
     pub(crate) fn edit(&mut self, actor: ActorId, section: Sections) -> Option<&mut Actor> {
-        let State { actors, agenda, revision, .. } = &mut *self.state;
-        let actor = actors.unstamped(actor)?;
+        let State { actors, agenda, revision, machine, .. } = &mut *self.state;
+        let actor = actors.unstamped(actor).filter(|_| machine.writes(actor))?;
         actor.watch.write(section, *revision, &mut agenda.unsettled);
         Some(actor)
     }
@@ -146,7 +146,7 @@ impl<'a> Context<'a> {
         kind: impl FnOnce() -> EventKind,
     ) {
         let state = &mut *self.state;
-        if state.wanted.contains(group) {
+        if state.wanted.contains(group) && state.machine.writes(actor) {
             let (at, cause) = (state.now, state.cause);
             push_with(&mut state.events, || Event { at, actor, cause, kind: kind() });
         }

@@ -45,6 +45,9 @@ pub enum CommandError {
     /// No granted ability and no wait takes this input.
     #[error("nothing takes this input")]
     Unbound,
+    /// On a client, only the server may do this.
+    #[error("only the server may do this")]
+    NotAuthority,
     /// No module has registered this command.
     #[error("no module has registered this command")]
     Unregistered,

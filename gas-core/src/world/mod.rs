@@ -136,6 +136,9 @@ impl World {
         let outcome = act(&mut world);
         world.settle();
         world.run_until(world.now());
+        if self.state.outgoing.is_some() || self.state.has_remote_events {
+            self.keep_outgoing(first_event);
+        }
         if self.journal.is_some() {
             self.show_journal(|journal, world, events| {
                 journal.note(world, command(), &events[first_event..]);
@@ -146,9 +149,10 @@ impl World {
 
     /// Takes over another world's content and state. Every actor counts as written.
     pub(crate) fn replace_with(&mut self, other: Self) {
-        let revision = self.state.revision;
+        let (revision, outgoing) = (self.state.revision, self.state.outgoing.take());
         (self.library, self.state) = (other.library, other.state);
         self.state.revision = revision;
+        self.state.outgoing = self.state.outgoing.take().or(outgoing.map(|_| Vec::new()));
         let world = self.context();
         for actor in world.state.actors.iter().map(|it| it.0).collect::<Vec<_>>() {
             world
@@ -177,7 +181,7 @@ impl World {
 impl View<'_> {
     /// The kinds of events that are being reported.
     pub fn listening(self) -> crate::EventKinds {
-        self.state.wanted
+        self.state.listening
     }
 
     /// Whether a batch is open. Attributes are not worked out until it ends, so do not save now.

@@ -49,7 +49,14 @@ pub(crate) struct State {
     pub cause: Cause,
 
     // What the game reads.
+    pub listening: EventKinds,
+    /// What is listened for, and what clients need.
     pub wanted: EventKinds,
+    /// The events for clients, while a server takes them.
+    pub outgoing: Option<Vec<Event>>,
+    /// Whether the command at hand has made events that are only for a client.
+    pub has_remote_events: bool,
+    pub machine: crate::replica::Machine,
     pub events: Vec<Event>,
     pub revision: Revision,
 }
@@ -68,7 +75,11 @@ clone_in_place!(State {
     batch,
     agenda,
     cause,
+    listening,
     wanted,
+    outgoing,
+    has_remote_events,
+    machine,
     events,
     revision
 });

@@ -148,7 +148,7 @@ impl Context<'_> {
     pub(crate) fn index_timers(&mut self) {
         let Timers { queue, crowded_at } = &mut self.state.timers;
         queue.reset(self.state.now);
-        for (id, actor) in self.state.actors.iter() {
+        for (id, actor) in self.state.actors.iter().filter(|it| self.state.machine.writes(it.0)) {
             actor.deadlines(self.library, |at, due, serial| {
                 queue.push(Entry::new(id, at, due, serial))
             });

@@ -12,6 +12,7 @@ use std::sync::Arc;
 use gas_core::{
     Cast, Diagnostic, Diagnostics, Entries, Journal, Library, Loader, Node, Reader, Source, World,
 };
+use gas_net::{Carrier, EffectReplication, Link};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
@@ -24,7 +25,8 @@ pub struct Scenario {
     library: Arc<Library>,
     content: Vec<PathBuf>,
     seed: u64,
-    link: stage::Link,
+    link: Link,
+    server: ServerSettings,
     members: Vec<(String, Member)>,
     steps: Vec<Node>,
 }
@@ -37,6 +39,8 @@ pub struct Options {
     pub seed: Option<u64>,
     /// Is attached to the server's world before the cast is spawned, and stays in [`Outcome::world`].
     pub journal: Option<Box<dyn Journal>>,
+    /// Carries each packet after the simulated link, as over real sockets.
+    pub carrier: Option<Box<dyn Carrier>>,
 }
 
 /// What came of a run.
@@ -61,6 +65,13 @@ impl Outcome {
     }
 }
 
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[serde(default)]
+struct ServerSettings {
+    cheats: bool,
+    effects: EffectReplication,
+}
+
 #[derive(Deserialize)]
 struct Written {
     #[serde(default, rename = "content")]
@@ -69,7 +80,9 @@ struct Written {
     _define: IgnoredAny,
     seed: Option<u64>,
     #[serde(default)]
-    link: stage::Link,
+    link: Link,
+    #[serde(default)]
+    server: ServerSettings,
     #[serde(default)]
     actors: Entries<String, Member>,
     #[serde(rename = "steps")]
@@ -105,11 +118,12 @@ impl Scenario {
             .filter_map(|(name, _)| name.as_str());
         let mut mistakes = step::check(&library, names, steps.items());
         match written {
-            Ok(Written { seed, link, actors, .. }) if mistakes.is_empty() => Ok(Self {
+            Ok(Written { seed, link, server, actors, .. }) if mistakes.is_empty() => Ok(Self {
                 library,
                 content,
                 seed: seed.unwrap_or(1),
                 link,
+                server,
                 members: actors.0,
                 steps: steps.items().to_vec(),
             }),

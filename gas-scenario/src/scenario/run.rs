@@ -1,37 +1,38 @@
 //! Taking a scenario's steps, one after another.
 
-use std::collections::BTreeMap;
-
 use gas_core::{
-    ActorId, Cast, Command, Diagnostic, Duration, Expectation, Narrator, Node, Reader, World,
+    ActorId, Cast, Command, Control, Diagnostic, Duration, Expectation, Node, Reader, World,
 };
+use gas_net::{Server, Simulation};
 
-use super::cast::Member;
+use super::cast::{Member, Seat};
 use super::stage::Stage;
 use super::step::{Direction, Step, inner};
 use super::{Options, Outcome, Scenario, limits};
 use crate::{Line, Timeline};
 
 pub(super) fn run(scenario: &Scenario, options: Options) -> Outcome {
-    let mut world = World::new(scenario.library.clone(), options.seed.unwrap_or(scenario.seed));
+    let seed = options.seed.unwrap_or(scenario.seed);
+    let mut world = World::new(scenario.library.clone(), seed);
     world.set_journal(options.journal);
-    let (cast, names, parties, timeline, failures) = Default::default();
-    let mut run = Run {
-        stage: Stage::new(world, scenario.link),
-        cast,
-        names,
-        parties,
-        timeline,
-        failures,
-        expectations: 0,
-        recent: 0,
-    };
-    for (name, member) in &scenario.members {
-        if let Err(why) = run.spawn(name, member) {
+    let server = Server::new(world).with_effects(scenario.server.effects);
+    let game = Simulation::new(
+        if scenario.server.cheats { server.with_cheats() } else { server },
+        scenario.link,
+        seed,
+    );
+    let stage = Stage::new(options.carrier.into_iter().fold(game, Simulation::with_carrier));
+    let (cast, parties, timeline, failures) = Default::default();
+    let mut run = Run { stage, cast, parties, timeline, failures, expectations: 0, recent: 0 };
+    // All are spawned before any client is seated, so that each starts with the whole cast.
+    let spawned: Vec<_> =
+        scenario.members.iter().map(|(name, member)| run.spawn(name, member)).collect();
+    for ((name, member), actor) in scenario.members.iter().zip(spawned) {
+        if let Err(why) = actor.and_then(|actor| run.seat(actor, member)) {
             run.failures.push(Diagnostic::unplaced(format!("{name} cannot be spawned: {why}")));
         }
     }
-    run.drain();
+    run.pass(Duration::ZERO);
     run.steps(&scenario.steps);
     let Run { stage, cast, timeline, failures, expectations, .. } = run;
     Outcome {
@@ -46,12 +47,11 @@ pub(super) fn run(scenario: &Scenario, options: Options) -> Outcome {
 struct Run {
     stage: Stage,
     cast: Cast,
-    names: BTreeMap<ActorId, String>,
     parties: Vec<String>,
     timeline: Timeline,
     failures: Vec<Diagnostic>,
     expectations: u64,
-    /// How many lines the last step that acted has led to.
+    /// How many lines the last command or wait has led to.
     recent: usize,
 }
 
@@ -61,8 +61,8 @@ impl Run {
             match self.read(node) {
                 _ if self.failures.len() >= limits::FAILURES => return,
                 Some(Step::Direction(direction)) => self.direct(node, direction),
-                Some(Step::Command(command)) => {
-                    drop(self.act(node, |run| run.stage.command(&command)))
+                Some(Step::Command(command, from)) => {
+                    _ = self.act(node, |run| run.stage.command(command, from, false))
                 }
                 None => {}
             }
@@ -78,16 +78,27 @@ impl Run {
 
     fn direct(&mut self, node: &Node, direction: Direction) {
         match direction {
-            Direction::Wait(duration) | Direction::Outage(duration) => self.wait(duration),
-            Direction::Expect(expected)
-            | Direction::ExpectOn(_, expected)
-            | Direction::ExpectEverywhere(expected) => self.expect(node, &expected),
+            Direction::Wait(duration) => {
+                self.recent = 0;
+                self.pass(duration);
+            }
+            Direction::Expect(expected) => self.expect(node, &expected, &[None]),
+            Direction::ExpectOn(player, expected) => self.expect(node, &expected, &[Some(player)]),
+            Direction::ExpectEverywhere(expected) => {
+                self.expect(
+                    node,
+                    &expected,
+                    &Vec::from_iter(
+                        [None].into_iter().chain(self.stage.players().into_iter().map(Some)),
+                    ),
+                );
+            }
             Direction::ExpectEvent { text, times, on } => self.expect_event(node, &text, times, on),
             Direction::Refused(_) => {
-                if let Some(Step::Command(command)) =
+                if let Some(Step::Command(command, from)) =
                     inner(node).first().and_then(|it| self.read(it))
                 {
-                    let accepted = self.act(node, |run| run.stage.command(&command));
+                    let accepted = self.act(node, |run| run.stage.command(command, from, true));
                     self.judge(
                         node,
                         accepted
@@ -97,66 +108,125 @@ impl Run {
             }
             Direction::Repeat { times, .. } => (0..times).for_each(|_| self.steps(inner(node))),
             Direction::Batch { .. } => {
-                let _ = self.stage.command(&Command::BeginBatch);
+                let _ = self.stage.command(Command::BeginBatch, None, false);
                 self.steps(inner(node));
-                let _ = self.stage.command(&Command::EndBatch);
-                self.drain();
+                let _ = self.stage.command(Command::EndBatch, None, false);
+                self.pass(Duration::ZERO);
             }
-            Direction::Spawn(name, member) => drop(self.act(node, |run| run.spawn(&name, &member))),
-            Direction::Join(who) => drop(self.act(node, |run| run.stage.join(who))),
-            Direction::Leave(who) => drop(self.act(node, |run| run.stage.leave(who))),
+            Direction::Spawn(name, member) => {
+                _ = self.act(node, |run| {
+                    Ok(run.spawn(&name, &member).and_then(|it| run.seat(it, &member))?)
+                })
+            }
+            Direction::Join(who) => {
+                _ = self.act(node, |run| {
+                    Ok(run.stage.game().join(who).map_err(|error| error.to_string())?)
+                })
+            }
+            Direction::Leave(who) => {
+                self.act(node, |run| {
+                    run.stage.game().leave(who);
+                    run.stage.command(
+                        Command::SetControl { who, control: Control::Away },
+                        None,
+                        false,
+                    )
+                });
+            }
+            Direction::Outage(duration) => {
+                self.show(node, "");
+                self.stage.game().outage(duration);
+            }
+            Direction::Link(link) => {
+                self.show(node, "");
+                self.stage.game().set_link(link);
+            }
         }
     }
 
-    fn spawn(&mut self, name: &str, member: &Member) -> Result<(), String> {
-        let spawned = self.stage.world_mut().spawn(member.spawn(name, &mut self.parties));
+    fn spawn(&mut self, name: &str, member: &Member) -> Result<ActorId, String> {
+        let spawned =
+            self.stage.game().server_mut().world_mut().spawn(member.spawn(name, &mut self.parties));
         self.cast.insert(name.to_owned(), spawned.clone().unwrap_or_default());
-        self.names.insert(spawned.map_err(|error| error.to_string())?, name.to_owned());
-        Ok(())
+        spawned
+            .inspect(|&actor| drop(self.stage.names.insert(actor, name.to_owned())))
+            .map_err(|error| error.to_string())
+    }
+
+    fn seat(&mut self, actor: ActorId, member: &Member) -> Result<(), String> {
+        if member.control == Seat::Client {
+            self.stage.game().seat(actor).map_err(|error| error.to_string())
+        } else {
+            Ok(())
+        }
     }
 
     /// Shows a step with what came of it, and says whether it was accepted.
-    fn act(&mut self, node: &Node, act: impl FnOnce(&mut Self) -> Result<(), String>) -> bool {
+    fn act(
+        &mut self,
+        node: &Node,
+        act: impl FnOnce(&mut Self) -> Result<(), Option<String>>,
+    ) -> bool {
         self.show(node, "");
         self.recent = 0;
         let outcome = act(self);
-        if let Err(why) = &outcome {
-            self.note(Line {
+        if let Err(Some(why)) = &outcome {
+            self.stage.lines.push(Line {
                 is_step: false,
                 ..Line::step(self.stage.world().now(), format!("refused: {why}"))
             });
         }
-        self.drain();
+        self.pass(Duration::ZERO);
         outcome.is_ok()
     }
 
-    /// In slices, so that a long wait does not pile up its events.
-    fn wait(&mut self, mut left: Duration) {
-        self.recent = 0;
-        while left > Duration::ZERO {
-            let slice = left.min(Duration::SECOND * 60);
-            self.stage.advance(slice);
-            self.drain();
-            left = left - slice;
+    fn pass(&mut self, mut left: Duration) {
+        loop {
+            left = left - self.stage.advance(left);
+            self.recent += self.stage.lines.len();
+            self.stage.lines.drain(..).for_each(|line| self.timeline.push(line));
+            if left == Duration::ZERO {
+                break;
+            }
         }
     }
 
-    fn expect(&mut self, node: &Node, expected: &Expectation) {
-        let failure = expected.check(self.stage.world().view()).err().map(|lines| lines.join("\n"));
-        self.show(node, if failure.is_some() { " FAILED" } else { "" });
-        self.judge(node, failure);
+    /// `None` among the machines is the server.
+    fn expect(&mut self, node: &Node, expected: &Expectation, machines: &[Option<ActorId>]) {
+        let mut reasons = Vec::new();
+        for &machine in machines {
+            let world =
+                machine.map_or(Ok(self.stage.world().view()), |player| self.stage.view_of(player));
+            let place = match machine {
+                None if machines.len() == 1 => String::new(),
+                None => "on the server, ".to_owned(),
+                Some(player) => format!("on {}'s machine, ", self.stage.name(player)),
+            };
+            let lines =
+                world.map_err(|why| vec![why]).and_then(|world| expected.check(world)).err();
+            reasons.extend(lines.into_iter().flatten().map(|line| format!("{place}{line}")));
+        }
+        self.conclude(node, (!reasons.is_empty()).then(|| reasons.join("\n")));
     }
 
     fn expect_event(&mut self, node: &Node, text: &str, times: Option<usize>, on: Option<ActorId>) {
-        let machine = on.and_then(|it| self.names.get(&it));
+        let machine = on.filter(|&it| self.stage.is_remote(it)).map(|it| self.stage.name(it));
         let recent = self.timeline.lines().rev().filter(|line| !line.is_step).take(self.recent);
-        let seen = recent
-            .filter(|line| line.machine.as_ref() == machine && line.text.contains(text))
-            .count();
+        let seen =
+            recent.filter(|line| line.machine == machine && line.text.contains(text)).count();
         let wanted = times.map_or("at least 1".to_owned(), |times| times.to_string());
-        let failure = (!times.map_or(seen > 0, |times| seen == times)).then(|| {
-            format!("{seen} events since the last command or wait say {text:?}, expected {wanted}")
-        });
+        let failed = !times.map_or(seen > 0, |times| seen == times);
+        self.conclude(
+            node,
+            failed.then(|| {
+                format!(
+                    "{seen} events since the last command or wait say {text:?}, expected {wanted}"
+                )
+            }),
+        );
+    }
+
+    fn conclude(&mut self, node: &Node, failure: Option<String>) {
         self.show(node, if failure.is_some() { " FAILED" } else { "" });
         self.judge(node, failure);
     }
@@ -172,18 +242,5 @@ impl Run {
     fn show(&mut self, node: &Node, verdict: &str) {
         let written = node.span().text().split_whitespace().collect::<Vec<_>>().join(" ");
         self.timeline.push(Line::step(self.stage.world().now(), written + verdict));
-    }
-
-    fn note(&mut self, line: Line) {
-        self.timeline.push(line);
-        self.recent += 1;
-    }
-
-    fn drain(&mut self) {
-        let Self { stage, names, timeline, recent, .. } = self;
-        stage.drain(|world, event| {
-            timeline.push(Line::event(&event, &Narrator::new(world).remembering(names)));
-            *recent += 1;
-        });
     }
 }

@@ -35,10 +35,12 @@ pub(super) enum Direction {
     Spawn(String, Member),
     Join(ActorId),
     Leave(ActorId),
+    /// Every packet is lost for this long. It does not wait.
     Outage(Duration),
+    Link(gas_net::Link),
 }
 
-const DIRECTIONS: [&str; 12] = [
+const DIRECTIONS: [&str; 14] = [
     "Wait",
     "Expect",
     "ExpectOn",
@@ -51,21 +53,33 @@ const DIRECTIONS: [&str; 12] = [
     "Join",
     "Leave",
     "Outage",
+    "Link",
+    "From",
 ];
+
+#[derive(Deserialize)]
+enum Forced {
+    From(ActorId, Command),
+}
 
 pub(super) enum Step {
     Direction(Direction),
-    Command(Command),
+    /// With the player whose machine must send it, whatever it is.
+    Command(Command, Option<ActorId>),
 }
 
 impl Step {
     pub fn read(reader: Reader<'_>, node: &Node) -> Result<Self, Diagnostics> {
-        if node.name().is_some_and(|name| DIRECTIONS.contains(&name)) {
+        if node.name() == Some("From") {
+            reader
+                .read(node)
+                .map(|Forced::From(player, command)| Self::Command(command, Some(player)))
+        } else if node.name().is_some_and(|name| DIRECTIONS.contains(&name)) {
             reader.read(node).map(Self::Direction)
         } else {
             Ok(match reader.suggesting(&DIRECTIONS).read(node)? {
                 Command::Advance(duration) => Self::Direction(Direction::Wait(duration)),
-                command => Self::Command(command),
+                command => Self::Command(command, None),
             })
         }
     }
@@ -111,7 +125,7 @@ impl Checker<'_> {
             match Step::read(Reader::new(self.library).with_cast(&self.cast), node) {
                 Err(mistakes) => self.found.extend(mistakes),
                 Ok(Step::Direction(direction)) => self.direction(node, direction, rounds),
-                Ok(Step::Command(_)) => {}
+                Ok(Step::Command(..)) => {}
             }
             if within_limits
                 && self.found.is_empty()
@@ -128,9 +142,7 @@ impl Checker<'_> {
 
     fn direction(&mut self, node: &Node, direction: Direction, rounds: u32) {
         match direction {
-            Direction::Wait(duration) | Direction::Outage(duration) => {
-                self.time = self.time + duration * rounds
-            }
+            Direction::Wait(duration) => self.time = self.time + duration * rounds,
             Direction::Repeat { times, .. } => {
                 self.steps += u64::from(times) * u64::from(inner(node).is_empty());
                 self.list(inner(node), rounds.saturating_mul(times));
@@ -138,7 +150,11 @@ impl Checker<'_> {
             Direction::Batch { .. } => self.list(inner(node), rounds),
             Direction::Spawn(name, _) => drop(self.cast.insert(name, ActorId::default())),
             Direction::Refused(_) => match inner(node) {
-                [command] if command.name().is_none_or(|name| !DIRECTIONS.contains(&name)) => {
+                [command]
+                    if command
+                        .name()
+                        .is_none_or(|name| name == "From" || !DIRECTIONS.contains(&name)) =>
+                {
                     self.list(inner(node), rounds)
                 }
                 _ => self.found.push(Diagnostic::error(node.span(), "`Refused` takes one command")),

@@ -1,0 +1,166 @@
+//! Which events a server passes on, and which commands it takes from a client.
+
+use super::Sight;
+use crate::module::Role;
+use crate::{
+    AbilityId, ActorId, Cause, Command, Event, EventKind, EventKinds, Library, NetPolicy, Reason,
+    Refusal, Resource, View, World,
+};
+
+impl EventKinds {
+    /// The kinds that may leave no trace in state. A client works the others out from what it is sent.
+    pub(crate) const RECORDED: Self = Self::all()
+        .difference(Self::ATTRIBUTES.union(Self::TAGS).union(Self::GRANTS).union(Self::FAULTS));
+}
+
+impl World {
+    /// Takes the events since the last call that clients may need, whether or not the game has drained
+    /// them or listens for them. The first call starts keeping them.
+    pub fn take_outgoing(&mut self, into: &mut Vec<Event>) {
+        into.append(self.state.outgoing.get_or_insert_default());
+        let listening = self.view().listening();
+        self.context().listen(listening);
+    }
+
+    /// Stops keeping them.
+    pub fn stop_outgoing(&mut self) {
+        self.state.outgoing = None;
+        let listening = self.view().listening();
+        self.context().listen(listening);
+    }
+
+    /// Sets a command's events aside for clients, and drops those that were made only for them.
+    pub(crate) fn keep_outgoing(&mut self, first_event: usize) {
+        let state = &mut self.state;
+        state.outgoing.iter_mut().for_each(|kept| {
+            kept.extend(
+                state.events[first_event..].iter().filter(|it| it.kind.is_record()).cloned(),
+            )
+        });
+        if std::mem::take(&mut state.has_remote_events) || state.wanted != state.listening {
+            let is_remote = |event: &Event| {
+                let role = if let EventKind::Module(packed) = &event.kind {
+                    self.library.registry.role(packed)
+                } else {
+                    None
+                };
+                matches!(role, Some(Role::Event { audience: crate::Visibility::Owner, .. }))
+                    && state
+                        .actors
+                        .get(event.actor)
+                        .is_none_or(|it| it.identity.control != crate::Control::Host)
+            };
+            state
+                .events
+                .extract_if(first_event.., |event| {
+                    !state.listening.contains(event.kind.group()) || is_remote(event)
+                })
+                .for_each(drop);
+        }
+    }
+}
+
+impl EventKind {
+    pub(super) fn is_record(&self) -> bool {
+        match self {
+            Self::EffectApplied { instance, .. } => instance.is_none(),
+            Self::EffectChanged { .. } | Self::EffectRemoved { .. } => false,
+            _ => EventKinds::RECORDED.contains(self.group()),
+        }
+    }
+}
+
+impl Event {
+    /// The event as a viewer of its actor may hear it, for [`Replica::hear`](crate::Replica::hear).
+    pub fn for_viewer(&self, library: &Library, sight: Sight) -> Option<Self> {
+        let known = |ability: AbilityId| {
+            sight.owner && library.abilities[ability].net() != NetPolicy::ServerOnly
+        };
+        let kind = match self.kind {
+            _ if !self.kind.is_record() => return None,
+            EventKind::Cue(cue, phase) => {
+                EventKind::Cue(sight.mask(library, cue, if let Cause::Effect { effect, .. } = self.cause { Some(effect) } else { None }), phase)
+            }
+            EventKind::AbilityRefused { ability, ref refusal } if known(ability) => EventKind::AbilityRefused { ability, refusal: refusal.for_owner(library) },
+            EventKind::AbilityRefused { .. } => return None,
+            EventKind::AbilityActivated { ability, .. } | EventKind::AbilityCommitted { ability, .. } | EventKind::AbilityEnded { ability, .. } => {
+                known(ability).then(|| self.kind.clone())?
+            }
+            EventKind::Module(ref packed) => matches!(library.registry.role(packed)?, Role::Event { audience, .. } if sight.allows(audience)).then(|| self.kind.clone())?,
+            EventKind::EffectApplied { .. } | EventKind::EffectRefused { .. } => (sight.owner && sight.effects).then(|| self.kind.clone())?,
+            EventKind::Gameplay(_) | EventKind::Requested { .. } | EventKind::RequestClosed { .. } => sight.owner.then(|| self.kind.clone())?,
+            _ => self.kind.clone(),
+        };
+        let cause = match self.cause {
+            Cause::Ability { actor, ability } if actor == self.actor && known(ability) => {
+                self.cause
+            }
+            Cause::Effect { holder, .. } if holder == self.actor && sight.owner => self.cause,
+            _ => Cause::Outside,
+        };
+        Some(Self { kind, cause, ..*self })
+    }
+}
+
+impl Refusal {
+    /// The same, without the amounts of a cost in something that only the server may see.
+    pub fn for_owner(&self, library: &Library) -> Self {
+        let masked = self.reasons().iter().map(|&reason| match reason {
+            Reason::Cost { resource: Resource::Attribute(attribute), .. }
+                if !Sight { owner: true, effects: true }.sees(library, attribute) =>
+            {
+                Reason::Condition
+            }
+            _ => reason,
+        });
+        masked.fold(Self::default(), |mut refusal, reason| {
+            refusal.add(reason);
+            refusal
+        })
+    }
+}
+
+/// Who may send a command from a client.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Sender {
+    /// Only this actor's player.
+    pub actor: ActorId,
+    /// And only to a server that has cheats on.
+    pub cheat: bool,
+}
+
+impl Command {
+    /// `None` for a command that is the server's alone: all but input, answers and modules' own.
+    pub fn sender(&self, library: &Library) -> Option<Sender> {
+        match *self {
+            Self::Press { who, .. } | Self::Release { who, .. } | Self::Answer { who, .. } => {
+                Some(Sender { actor: who, cheat: false })
+            }
+            Self::Module(ref packed) => match library.registry.role(packed)? {
+                Role::Command { sender, .. } => sender(packed),
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+}
+
+impl View<'_> {
+    /// Whether a client's [`Command::Answer`] is to a request that its owner may answer, and within its `range`.
+    pub fn accepts_answer(self, command: &Command) -> bool {
+        let &Command::Answer { who, request, ref actors, point, instance, .. } = command else {
+            return false;
+        };
+        let (Some(range), Ok(asker)) = (self.owners_range(who, request, instance), self.actor(who))
+        else {
+            return false;
+        };
+        let places = actors
+            .iter()
+            .map(|&it| self.actor(it).ok().map(|it| it.position()))
+            .chain(point.map(Some));
+        places
+            .into_iter()
+            .all(|place| place.is_some_and(|it| it.distance(asker.position()) <= range))
+    }
+}

@@ -1,0 +1,40 @@
+//! The difference between two byte strings. State changes a few bytes at a time, and is mostly zeros.
+
+use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Patch<'a> {
+    pub length: u32,
+    /// How many bytes to keep, and then the ones to put in. What the old string lacks counts as zero.
+    #[serde(borrow)]
+    runs: SmallVec<[(u32, &'a [u8]); 8]>,
+}
+
+impl<'a> Patch<'a> {
+    pub fn between(old: &[u8], new: &'a [u8]) -> Self {
+        let differs = |at: usize| new.get(at).is_some_and(|byte| byte != old.get(at).unwrap_or(&0));
+        let (mut runs, mut done) = (SmallVec::new(), 0);
+        while let Some(start) = (done..new.len()).find(|&at| differs(at)) {
+            // A new run costs two bytes, so a shorter gap is not worth one.
+            let end =
+                (start..new.len()).find(|&at| !(at..at + 3).any(differs)).unwrap_or(new.len());
+            runs.push(((start - done) as u32, &new[start..end]));
+            done = end;
+        }
+        Self { length: new.len() as u32, runs }
+    }
+
+    /// `None` for a patch that does not fit its own length.
+    pub fn apply(&self, bytes: &mut Vec<u8>) -> Option<()> {
+        bytes.resize(self.length as usize, 0);
+        let mut rest = bytes.as_mut_slice();
+        for &(kept, run) in &self.runs {
+            let (changed, later) =
+                rest.get_mut(kept as usize..)?.split_at_mut_checked(run.len())?;
+            changed.copy_from_slice(run);
+            rest = later;
+        }
+        Some(())
+    }
+}

@@ -1,0 +1,145 @@
+//! One client's update: what has changed among the actors that it knows, and who has come and gone.
+
+use gas_core::{ActorId, Duration, Sections, Time, View};
+
+use super::Relevance;
+use super::connection::Connection;
+use super::images::{Image, Images};
+use crate::patch::Patch;
+use crate::wire::{self, Item};
+
+const RELEVANCE_INTERVAL: Duration = Duration::from_millis(250);
+
+/// What a client has been sent.
+#[derive(Default)]
+pub(super) struct Knowledge {
+    welcomed: bool,
+    /// Sorted.
+    actors: Vec<ActorId>,
+    own: Image,
+    inputs_applied: u32,
+    next_survey: Time,
+}
+
+impl Knowledge {
+    pub fn knows(&self, actor: ActorId) -> bool {
+        self.actors.binary_search(&actor).is_ok()
+    }
+
+    /// Brings the list of actors up to date, and returns the one from before if it may have changed.
+    fn survey(
+        &mut self,
+        world: View<'_>,
+        own: ActorId,
+        images: &Images,
+        relevance: Option<&Relevance>,
+    ) -> Option<Vec<ActorId>> {
+        let mut actors = Vec::new();
+        match (relevance, world.actor(own)) {
+            (Some(relevant), Ok(viewer)) if world.now() >= self.next_survey => {
+                // Clients that joined together take their turns in different ticks.
+                let stagger = if self.welcomed {
+                    0
+                } else {
+                    own.index() as u64 * 37 % wire::millis(RELEVANCE_INTERVAL)
+                };
+                self.next_survey =
+                    world.now() + (RELEVANCE_INTERVAL - Duration::from_millis(stagger));
+                relevant(viewer, &mut actors);
+                actors.push(own);
+                actors.sort_unstable();
+                actors.dedup();
+            }
+            _ if self.welcomed && !images.roster_changed => return None,
+            (Some(_), _) => actors.clone_from(&self.actors),
+            (None, _) => actors.extend(images.actors.keys()),
+        }
+        actors.retain(|&actor| world.actor(actor).is_ok());
+        Some(std::mem::replace(&mut self.actors, actors))
+    }
+}
+
+impl Connection {
+    /// Adds an update to the outbox, unless there is nothing to tell.
+    pub fn queue_update(
+        &mut self,
+        world: View<'_>,
+        images: &Images,
+        relevance: Option<&Relevance>,
+        out: &mut Vec<u8>,
+    ) {
+        let (own, knowledge) = (self.actor, &mut self.knowledge);
+        let before = knowledge.survey(world, own, images, relevance);
+        let first = !std::mem::replace(&mut knowledge.welcomed, true);
+        out.clear();
+        if first {
+            wire::put(&Item::You(own), out);
+        }
+        wire::put(&Item::At(world.now()), out);
+        let empty = out.len();
+        if std::mem::replace(&mut knowledge.inputs_applied, self.inputs.applied)
+            != self.inputs.applied
+        {
+            wire::put(&Item::Applied(self.inputs.applied), out);
+        }
+        self.inputs
+            .refusals
+            .drain(..)
+            .for_each(|(input, why)| wire::put(&Item::Refused(input, &why), out));
+        match first {
+            true => wire::put(&Item::Shared(Patch::between(&[], &images.shared)), out),
+            false => out.extend_from_slice(&images.items[images.shared_changed.clone()]),
+        }
+
+        let mut despawned = Vec::new();
+        for &actor in before.iter().flatten().filter(|&&it| !knowledge.knows(it)) {
+            despawned.extend(world.actor(actor).is_err().then_some(actor));
+            wire::put(&Item::Gone { actor, despawned: despawned.last() == Some(&actor) }, out);
+        }
+        let is_new = |actor: &ActorId| {
+            before.as_ref().is_some_and(|before| before.binary_search(actor).is_err())
+        };
+        let new: Vec<ActorId> =
+            before.iter().flat_map(|_| &knowledge.actors).copied().filter(is_new).collect();
+        new.iter()
+            .filter(|&&it| it != own)
+            .filter_map(|it| images.actors.get_key_value(it))
+            .for_each(|(&actor, image)| image.write_whole(actor, out));
+        for (_, change) in images
+            .changed
+            .iter()
+            .filter(|(actor, _)| *actor != own && knowledge.knows(*actor) && !is_new(actor))
+        {
+            out.extend_from_slice(&images.items[change.clone()]);
+        }
+        if let Ok(actor) = world.actor(own) {
+            let written = if first { Sections::all() } else { actor.changed_since(images.since) };
+            knowledge.own.update(actor, written, images.effects.sight(true), out);
+        }
+
+        // The state of an actor that is introduced already holds all that its events would tell.
+        let is_introduced = |actor: &ActorId| {
+            is_new(actor) && (first || images.spawned.binary_search(actor).is_err())
+        };
+        new.iter()
+            .filter(|it| is_introduced(it))
+            .for_each(|&actor| wire::put(&Item::Introduce(actor), out));
+        for record in images.records.iter().filter(|it| {
+            (knowledge.knows(it.actor) && !is_introduced(&it.actor))
+                || despawned.binary_search(&it.actor).is_ok()
+        }) {
+            out.extend_from_slice(
+                &images.items[if record.actor == own {
+                    &record.for_owner
+                } else {
+                    &record.for_others
+                }
+                .clone()],
+            );
+        }
+        if out.len() > empty {
+            self.allowance += if first { out.len() } else { 0 };
+            self.outbox.push(out);
+        }
+    }
+}
