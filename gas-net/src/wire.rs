@@ -124,7 +124,7 @@ pub(crate) enum Item<'a> {
         despawned: bool,
     },
     /// Its changed sections, each by its place among `Sections`.
-    Actor(ActorId, #[serde(borrow)] SmallVec<[(u8, Patch<'a>); 2]>),
+    Actor(ActorId, #[serde(borrow)] Vec<(u8, Patch<'a>)>),
     /// The actor was spawned before this update, and the client is only now told of it.
     Introduce(ActorId),
     /// An event whose time counts back from the update's.

@@ -10,6 +10,8 @@ macro_rules! pages {
 
 pages! {
     Checking: "docs/checking.md",
+    Multiplayer: "docs/multiplayer.md",
+    Saves: "docs/saves.md",
     Readme: "README.md",
     Unreal: "docs/unreal.md",
     Concepts: "docs/concepts.md",

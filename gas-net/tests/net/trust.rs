@@ -21,8 +21,10 @@ fn refusals(client: &mut Client) -> Vec<String> {
         .collect()
 }
 
+type Packets = Arc<Mutex<Vec<(ActorId, Vec<u8>)>>>;
+
 /// Keeps a copy of every packet that goes one way.
-fn tapped(game: Simulation, way: Direction) -> (Simulation, Arc<Mutex<Vec<(ActorId, Vec<u8>)>>>) {
+fn tapped(game: Simulation, way: Direction) -> (Simulation, Packets) {
     let packets = Arc::new(Mutex::new(Vec::new()));
     let tap = packets.clone();
     let carrier = move |player, direction, packet: Vec<u8>| {
