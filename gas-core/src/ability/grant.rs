@@ -103,6 +103,27 @@ impl Context<'_> {
         })
     }
 
+    /// Changes the level of the grant that `owner` has.
+    pub(crate) fn level_grant(
+        &mut self,
+        actor: ActorId,
+        ability: AbilityId,
+        owner: Owner,
+        level: f64,
+    ) {
+        let differs = |hold: &Hold| {
+            hold.owner == owner
+                && hold.offer().is_some_and(|it| it.ability == ability && it.level != Some(level))
+        };
+        if let Some(at) = self.stored(actor).and_then(|it| it.holds.iter().position(differs))
+            && let Some(Held::Ability(offered)) =
+                self.edit(actor, Sections::HOLDS).map(|it| &mut it.holds[at].held)
+        {
+            offered.level = Some(level);
+            self.sync_grant(actor, ability, WhenRevoked::Cancel);
+        }
+    }
+
     /// Sets a variable of a granted ability.
     pub fn set_var(
         &mut self,

@@ -194,6 +194,14 @@ impl Context<'_> {
         }
         self.report_effect_change(handle);
         self.update_terms(handle);
+        for offered in def.grants_abilities.iter().filter(|it| it.level.is_none()) {
+            self.level_grant(
+                handle.actor,
+                offered.ability,
+                Owner::Effect(handle.serial),
+                times.level,
+            );
+        }
         if def.watches {
             self.unsettle(handle.actor);
         }
@@ -240,10 +248,12 @@ impl Context<'_> {
         }
     }
 
-    /// Re-reads what the effect watches.
-    pub(crate) fn refresh_effect(&mut self, handle: EffectHandle) {
+    /// Re-reads what the effect watches. When `remove_when` holds, it changes nothing and gives true.
+    pub(crate) fn refresh_effect(&mut self, handle: EffectHandle) -> bool {
         let library = self.library;
-        let Some(effect) = self.view().effect(handle).filter(|it| it.runs_here()) else { return };
+        let Some(effect) = self.view().effect(handle).filter(|it| it.runs_here()) else {
+            return false;
+        };
         let (id, def, env) = (effect.id(), &library.effects[effect.id()], effect.env());
         let judge = || {
             let removed = def.remove_when.as_ref().map_or(Ok(false), |it| env.holds(it))?;
@@ -258,7 +268,7 @@ impl Context<'_> {
         self.state.cause = Cause::Effect { holder: handle.actor, effect: id };
         match verdict {
             Err(error) => self.fault(handle.actor, Fault::Effect(id, error)),
-            Ok((true, ..)) => self.end_effect(handle, RemovalReason::Removed),
+            Ok((true, ..)) => return true,
             Ok((_, true, terms)) if was_active => self.set_terms(handle, def, &terms, source),
             Ok((_, true, terms)) => {
                 self.switch_on(handle, def, &terms);
@@ -269,6 +279,14 @@ impl Context<'_> {
                 self.report_effect_change(handle);
             }
             Ok(_) => {}
+        }
+        false
+    }
+
+    pub(crate) fn remove_spent(&mut self, handle: EffectHandle) {
+        if let Some(effect) = self.view().effect(handle).map(|it| it.id()) {
+            self.state.cause = Cause::Effect { holder: handle.actor, effect };
+            self.end_effect(handle, RemovalReason::Removed);
         }
     }
 

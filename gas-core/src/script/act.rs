@@ -63,7 +63,14 @@ impl Context<'_> {
                         world.remove_stacks(it, stacks)
                     })
                 });
-                let _ = self.remove_tagged(holder, tags);
+                if !tags.is_empty() {
+                    let _ = self.remove_tagged(holder, tags);
+                } else if let (None, Store::Effect(serial)) =
+                    (effect, self.task(id)?.scope.bindings.store)
+                {
+                    let _ =
+                        self.remove_stacks(crate::EffectHandle { actor: id.actor, serial }, stacks);
+                }
             }
             Step::Adjust { effect, on, extend, shorten, paused, level } => {
                 let changes = self.evaluate(id, |_, env| {

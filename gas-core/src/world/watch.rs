@@ -126,6 +126,13 @@ impl Context<'_> {
         }
         if let Some(&actor) = self.state.agenda.unsettled.first() {
             self.cut_chain(actor);
+            // They never came to rest, so their abilities have not been looked at yet.
+            self.state
+                .agenda
+                .unsettled
+                .clone()
+                .into_iter()
+                .for_each(|it| self.refresh_abilities(it));
             std::mem::take(&mut self.state.agenda.unsettled)
                 .into_iter()
                 .for_each(|actor| self.subscribe(actor));
@@ -144,13 +151,23 @@ impl Context<'_> {
         }
         let watching =
             holder.effects.active.iter().filter(|it| self.library.effects[it.effect].watches);
-        let watching: SmallVec<[_; 16]> = watching.map(|it| it.serial).collect();
+        let mut spent: SmallVec<[_; 16]> =
+            watching.map(|it| EffectHandle { actor, serial: it.serial }).collect();
+        // From the last entry on, as an actor is not noted twice in a row.
+        let noted = self.state.agenda.unsettled.len().saturating_sub(1);
+        let is_steady = |world: &Self| !world.state.agenda.unsettled[noted..].contains(&actor);
         // One effect may switch off as another switches on, and no bound must bite in between.
-        self.batched(|world| {
-            watching
-                .into_iter()
-                .for_each(|serial| world.refresh_effect(EffectHandle { actor, serial }))
-        });
+        self.batched(|world| spent.retain(|handle| world.refresh_effect(*handle)));
+        // What cannot be undone is decided only once the modifiers and tags agree with each other.
+        if !spent.is_empty() && is_steady(self) {
+            self.batched(|world| spent.into_iter().for_each(|handle| world.remove_spent(handle)));
+        }
+        if is_steady(self) {
+            self.refresh_abilities(actor);
+        }
+    }
+
+    fn refresh_abilities(&mut self, actor: ActorId) {
         self.refresh_runs(actor);
         self.refresh_waits(actor);
         self.refresh_inputs(actor);

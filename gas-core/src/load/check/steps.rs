@@ -149,6 +149,8 @@ impl<'a> Check<'a> {
                     self.found.push(error.with_help("add a `Wait`, or give it `times`"));
                 }
             }
+            // In an effect, it stands for that instance.
+            Step::Remove { effect: None, .. } if self.definition.kind == Some(Kind::Effect) => {}
             Step::Remove { effect: None, tags, .. }
             | Step::Activate { ability: None, tags, .. }
             | Step::Cancel { ability: None, tags, .. }
