@@ -138,27 +138,29 @@ impl Run {
         if self.outputs().next().is_some() {
             options.journal = Some(Box::new(Recorder::in_memory()));
         }
-        let outcome = scenario.run_with(options);
+        options.report = self.report.is_some().then(|| new_report(file));
+        let mut outcome = scenario.run_with(options);
         if !(self.quiet && outcome.passed()) {
             let detail = if self.verbose { Detail::Everything } else { Detail::Story };
             say(format!("{}\n{}", file.display(), outcome.timeline.render(detail)));
             outcome.failures.iter().for_each(|failure| say(failure.styled() + "\n"));
         }
-        match self.write(&outcome, file) {
+        match self.write(&mut outcome) {
             Err(error) => reject([error]),
             Ok(()) if outcome.passed() => Verdict::Passed,
             Ok(()) => Verdict::Failed,
         }
     }
 
-    fn write(&self, outcome: &Outcome, file: &Path) -> Result<(), Diagnostic> {
+    fn write(&self, outcome: &mut Outcome) -> Result<(), Diagnostic> {
         let Some(recording) = outcome.world.recording() else { return Ok(()) };
         if let Some(out) = &self.record {
             recording.write(out).map_err(|error| file_error(out, error))?;
             say(format!("wrote {}", out.display()));
         }
-        let Some(out) = &self.report else { return Ok(()) };
-        let mut report = new_report(file);
+        let Some((out, mut report)) = self.report.as_ref().zip(outcome.report.take()) else {
+            return Ok(());
+        };
         report.play(outcome.world.library(), &recording).map_err(|error| file_error(out, error))?;
         for line in
             outcome.timeline.lines().filter(|it| it.is_step && it.text.starts_with("Expect"))

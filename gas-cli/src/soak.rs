@@ -19,9 +19,12 @@ pub(crate) struct SoakGame {
     /// A game's folder, or content folders and files; or a scenario that a soak wrote, to check it again
     #[arg(required = true)]
     paths: Vec<PathBuf>,
-    /// How many commands to give
-    #[arg(short = 'n', long, default_value_t = 1_000_000, value_parser = clap::value_parser!(u64).range(1..))]
-    commands: u64,
+    /// How many commands to give [default: 1000000, or with clients 20000]
+    #[arg(short = 'n', long, value_parser = clap::value_parser!(u64).range(1..))]
+    commands: Option<u64>,
+    /// Play on a server with this many clients over a bad link, who must come to agree with it
+    #[arg(long, value_name = "N", conflicts_with = "strict", value_parser = clap::value_parser!(u8).range(1..=64))]
+    clients: Option<u8>,
     /// The same seed gives the same result
     #[arg(long, default_value_t = 1)]
     seed: u64,
@@ -48,6 +51,10 @@ impl SoakGame {
         .unwrap_or_else(reject)
     }
 
+    fn commands(&self) -> u64 {
+        self.commands.unwrap_or(if self.clients.is_some() { 20_000 } else { 1_000_000 })
+    }
+
     fn recheck(&self, loader: &Loader, file: &Path) -> Result<Verdict, Diagnostics> {
         let scenario = Scenario::load(loader, file)?;
         let found =
@@ -68,12 +75,13 @@ impl SoakGame {
             )
             .into());
         }
-        let soak = Soak::new(library).commands(self.commands).seed(self.seed).strict(self.strict);
+        let soak = Soak::new(library).commands(self.commands()).seed(self.seed).strict(self.strict);
+        let soak = soak.clients(self.clients.unwrap_or(0));
         let soak = self.threads.into_iter().fold(soak, Soak::threads);
 
         let style =
             ProgressStyle::with_template("{wide_bar} {human_pos}/{human_len} commands, {eta} left");
-        let bar = ProgressBar::new(self.commands)
+        let bar = ProgressBar::new(self.commands())
             .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
         let outcome = soak.run_with_progress(|played| bar.inc(played));
         bar.finish_and_clear();
@@ -109,7 +117,7 @@ impl SoakGame {
         let accepted: u64 = summary.commands.values().map(|it| it.accepted).sum();
         say(format!(
             "nothing broke in {} ({accepted} accepted) and {}, in {:.1} s",
-            counted(self.commands as usize, "command"),
+            counted(self.commands() as usize, "command"),
             counted(summary.events as usize, "event"),
             took.as_secs_f64()
         ));
@@ -121,13 +129,8 @@ impl SoakGame {
         let folder = self.out.canonicalize()?;
         let relative = |path: &PathBuf| {
             let path = path.canonicalize()?;
-            Ok(pathdiff::diff_paths(&path, &folder)
-                .unwrap_or(path)
-                .join(".")
-                .components()
-                .collect::<PathBuf>()
-                .display()
-                .to_string())
+            let path = pathdiff::diff_paths(&path, &folder).unwrap_or(path).display().to_string();
+            Ok(if path.is_empty() { ".".to_owned() } else { path })
         };
         let content = self.paths.iter().map(relative).collect::<io::Result<Vec<_>>>()?;
         let text = failure.to_scenario(&content.iter().map(String::as_str).collect::<Vec<_>>());

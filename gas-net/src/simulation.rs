@@ -159,6 +159,11 @@ impl Simulation {
         self.traffic
     }
 
+    /// What happens to packets.
+    pub fn link(&self) -> Link {
+        self.link
+    }
+
     /// Changes the link for the packets to come.
     pub fn set_link(&mut self, link: Link) {
         self.link = link;

@@ -19,18 +19,23 @@ enum Spelling<'a> {
 /// Writes values one after another. Only a [`Decoder`] that has read the earlier ones can read the next.
 #[derive(Debug, Default)]
 pub struct Encoder {
-    known: HashMap<Word, u32>,
+    known: HashMap<Word, u32, foldhash::fast::RandomState>,
 }
 
 impl Encoder {
     /// Adds a value to `out`.
     pub fn encode(&mut self, plain: &Plain, out: &mut Vec<u8>) {
-        let tokens = plain
-            .0
-            .iter()
-            .flat_map(|token| token.try_map(|word| Ok::<_, Infallible>(self.spell(word))));
-        // Writing these types to memory cannot fail.
-        let _ = postcard::to_io(&tokens.collect::<Vec<_>>(), out);
+        // Writing these types to memory cannot fail. It is a sequence, with no list made for it.
+        let _ = postcard::to_io(&plain.0.len(), &mut *out);
+        for token in &plain.0 {
+            let Ok(token) = token.try_map(|word| Ok::<_, Infallible>(self.spell(word)));
+            let _ = postcard::to_io(&token, &mut *out);
+        }
+    }
+
+    /// How many words it has learnt. A decoder may skip a value that has added none.
+    pub fn words(&self) -> usize {
+        self.known.len()
     }
 
     fn spell<'a>(&mut self, word: &'a Word) -> Spelling<'a> {

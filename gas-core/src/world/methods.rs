@@ -185,6 +185,7 @@ impl World {
     }
 
     /// Whether a batch is open. Attributes are not worked out until it ends, so save only outside one.
+    #[inline]
     pub fn is_in_batch(&self) -> bool {
         self.state.batch.depth > 0
     }

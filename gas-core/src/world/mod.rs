@@ -183,12 +183,6 @@ impl View<'_> {
     pub fn listening(self) -> crate::EventKinds {
         self.state.listening
     }
-
-    /// Whether a batch is open. Attributes are not worked out until it ends, so do not save now.
-    #[inline]
-    pub fn is_batching(self) -> bool {
-        self.state.batch.depth > 0
-    }
 }
 
 impl Clone for World {

@@ -2,13 +2,13 @@
 
 use std::hash::Hasher;
 
-use gas_core::plain::{Decoder, Encoder, Undecodable};
-use gas_core::{Save, Vec3};
+use gas_core::plain::{Decoder, Encoder, Plain, Undecodable};
+use gas_core::{Event, Library, Save, Vec3};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use twox_hash::XxHash3_64;
 
-use super::entry::{Entry, Move};
+use super::entry::{Entry, Move, Shortcut};
 use super::{FORMAT, RecordingError};
 
 /// The first byte is no text's, and the line ends show a file that was converted as text.
@@ -32,17 +32,35 @@ mod kind {
     /// Every coordinate is exactly an `f32`, as an engine's are.
     pub const NARROW: u8 = 2;
     pub const LAST_MOVE: u8 = MOVE | FACING | NARROW;
+    pub const SHORTCUT: u8 = 12;
 }
 
 pub(super) struct Writer {
     encoder: Encoder,
     checksum: XxHash3_64,
+    scratch: Vec<u8>,
 }
 
 impl Writer {
     pub fn begin(out: &mut Vec<u8>) -> Self {
         out.extend(MAGIC.iter().chain(&FORMAT.to_le_bytes()));
-        Self { encoder: Encoder::default(), checksum: XxHash3_64::new() }
+        Self { encoder: Encoder::default(), checksum: XxHash3_64::new(), scratch: Vec::new() }
+    }
+
+    pub fn put_events(&mut self, library: &Library, events: &[Event], out: &mut Vec<u8>) {
+        let (hash, words) =
+            (Shortcut::hash(library, events, &mut self.scratch), self.encoder.words());
+        self.scratch.clear();
+        for event in events {
+            self.scratch.push(kind::EVENT);
+            self.encoder.encode(&Plain::of(library, event), &mut self.scratch);
+        }
+        // Events that spell a new word cannot be skipped, as later ones refer to it.
+        if self.encoder.words() == words {
+            self.put(&Entry::Shortcut(Shortcut { hash, length: self.scratch.len() }), out);
+        }
+        self.checksum.write(&self.scratch);
+        out.extend_from_slice(&self.scratch);
     }
 
     pub fn put(&mut self, entry: &Entry, out: &mut Vec<u8>) {
@@ -58,6 +76,7 @@ impl Writer {
             Entry::Content(content) => append(&(kind::CONTENT, content), out),
             Entry::Advance(duration) => append(&(kind::ADVANCE, duration), out),
             Entry::Digest(digest) => append(&(kind::DIGEST, digest), out),
+            Entry::Shortcut(shortcut) => append(&(kind::SHORTCUT, shortcut), out),
             Entry::Move(moved) => put_move(moved, out),
             Entry::End => out.push(kind::END),
         }
@@ -142,6 +161,11 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// Goes past the events behind a shortcut, unless they are not all there.
+    pub fn skip(&mut self, shortcut: Shortcut) -> bool {
+        self.rest.split_off(..shortcut.length).is_some()
+    }
+
     fn entry(&mut self) -> Result<Option<Entry>, Undecodable> {
         Ok(Some(match u8::from_le_bytes(self.chunk()?) {
             kind @ kind::MOVE..=kind::LAST_MOVE => {
@@ -159,6 +183,7 @@ impl<'a> Reader<'a> {
             kind::ADVANCE => Entry::Advance(self.value()?),
             kind::COMMAND => Entry::Command(self.decoder.decode(&mut self.rest)?),
             kind::EVENT => Entry::Event(self.decoder.decode(&mut self.rest)?),
+            kind::SHORTCUT => Entry::Shortcut(self.value()?),
             kind::DIGEST => Entry::Digest(self.value()?),
             kind::END => Entry::End,
             0 if self.rest.iter().all(|&byte| byte == 0) => return Err(Undecodable::CutShort),

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use gas_core::plain::Plain;
 use gas_core::{Command, Dropped, Library, World};
 
-use super::entry::{Content, Entry, Move};
+use super::entry::{Content, Entry, Move, Shortcut};
 use super::{Recording, RecordingError, binary};
 
 /// Commands that are remembered once read. A match repeats itself.
@@ -17,15 +17,17 @@ pub(crate) enum Cue {
     Command(Command),
     /// A command that this content cannot take, and why. It counts as refused.
     Lost(String),
+    Shortcut(Shortcut),
     Event(Plain),
     Digest(u64),
 }
 
 pub(crate) struct Cues<'a> {
     library: Arc<Library>,
-    entries: binary::Reader<'a>,
+    pub(super) entries: binary::Reader<'a>,
     known: HashMap<Plain, Command>,
     started: bool,
+    events: bool,
     pub(super) content: Content,
 }
 
@@ -40,12 +42,18 @@ impl Recording {
             entries: self.entries(),
             known: HashMap::new(),
             started: false,
+            events: true,
             content: Content::default(),
         }
     }
 }
 
 impl Cues<'_> {
+    /// Leaves out the events that it can skip.
+    pub fn without_events(self) -> Self {
+        Self { events: false, ..self }
+    }
+
     /// The first is a `Start`.
     pub fn next_cue(&mut self) -> Result<Option<Cue>, RecordingError> {
         loop {
@@ -65,6 +73,10 @@ impl Cues<'_> {
                     Cue::Command(Command::Move { who, to, facing })
                 }
                 Some(Entry::Command(plain)) => self.command(plain),
+                Some(Entry::Shortcut(shortcut)) if !self.events && self.entries.skip(shortcut) => {
+                    continue;
+                }
+                Some(Entry::Shortcut(shortcut)) => Cue::Shortcut(shortcut),
                 Some(Entry::Event(event)) => Cue::Event(event),
                 Some(Entry::Digest(digest)) => Cue::Digest(digest),
                 Some(Entry::End) | None => return Ok(None),

@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use gas_core::plain::Plain;
-use gas_core::{ActorId, Duration, Library, Save, Vec3};
+use gas_core::{ActorId, Duration, Event, Library, Save, Vec3};
 use serde::{Deserialize, Serialize};
+use twox_hash::XxHash3_64;
 
 use super::{binary, text};
 
@@ -17,6 +18,8 @@ pub(super) enum Entry {
     Advance(Duration),
     Move(Move),
     Command(Plain),
+    /// Only in the binary form, before a command's events.
+    Shortcut(Shortcut),
     /// Follows the command that made it.
     Event(Plain),
     Digest(u64),
@@ -28,6 +31,23 @@ pub(super) struct Move {
     pub who: ActorId,
     pub to: Vec3,
     pub facing: Option<Vec3>,
+}
+
+/// Lets the very same content check a command's events without going through their names.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Shortcut {
+    pub hash: [u8; 8],
+    /// How many bytes the events take.
+    pub length: usize,
+}
+
+impl Shortcut {
+    /// By ids, so it is another one for any other content. `scratch` is only memory to work in.
+    pub fn hash(library: &Library, events: &[Event], scratch: &mut Vec<u8>) -> [u8; 8] {
+        scratch.clear();
+        let _ = postcard::to_io(events, &mut *scratch);
+        XxHash3_64::oneshot_with_seed(library.fingerprint(), scratch).to_le_bytes()
+    }
 }
 
 /// Enough of the content to tell what has changed since.
@@ -79,6 +99,14 @@ impl Sink {
             }
         };
         Self { bytes, binary }
+    }
+
+    /// All the events of one command.
+    pub fn put_events(&mut self, library: &Library, events: &[Event]) {
+        match &mut self.binary {
+            Some(writer) => writer.put_events(library, events, &mut self.bytes),
+            None => events.iter().for_each(|it| self.put(&Entry::Event(Plain::of(library, it)))),
+        }
     }
 
     pub fn put(&mut self, entry: &Entry) {

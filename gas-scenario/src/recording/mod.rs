@@ -140,8 +140,10 @@ impl Recording {
     ///
     /// A command that names something which the content no longer has is left out.
     pub fn updated(&self, library: &Arc<Library>) -> Result<Self, RecordingError> {
-        let (mut cues, mut world) = (self.cues(library.clone()), World::new(library.clone(), 0));
+        let (mut cues, mut world) =
+            (self.cues(library.clone()).without_events(), World::new(library.clone(), 0));
         while let Some(cue) = cues.next_cue()? {
+            world.drain_events(|_, _| {});
             match cue {
                 Cue::Start(start, _) if world.journal::<Recorder>().is_some() => {
                     world.clone_from(&start)
@@ -151,7 +153,7 @@ impl Recording {
                     world.record();
                 }
                 Cue::Command(command) => drop(world.execute(&command)),
-                _ => world.drain_events(|_, _| {}),
+                _ => {}
             }
         }
         world.recording().ok_or_else(cue::no_start)

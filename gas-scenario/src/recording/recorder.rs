@@ -79,7 +79,7 @@ impl Recorder {
     /// Starts the next reel with a copy of the world, unless that is inside a batch.
     #[cold]
     fn open(&mut self, world: &World) {
-        if world.view().is_batching() {
+        if world.is_in_batch() {
             return;
         }
         let follows = !mem::take(&mut self.waiting);
@@ -176,7 +176,7 @@ impl Record for World {
         let Keeper::Memory { reels, .. } = &recorder.keeper else { return None };
         let mut transcriber = Transcriber::new(Form::Binary);
         reels.iter().map(|it| &it.0).chain([&recorder.reel]).for_each(|reel| transcriber.put(reel));
-        if !self.view().is_batching() {
+        if !self.is_in_batch() {
             transcriber.open(self, true);
         }
         transcriber.sink.put(&Entry::End);

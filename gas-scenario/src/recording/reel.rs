@@ -91,7 +91,7 @@ impl Transcriber {
             self.open(world, *follows);
         }
         let (Some(library), sink) = (&self.library, &mut self.sink) else { return };
-        let (mut commands, mut events) = (reel.commands.iter(), reel.events.iter());
+        let (mut commands, mut events) = (reel.commands.iter(), &reel.events[..]);
         for note in &reel.notes {
             match *note {
                 Note::Advance(duration) => sink.put(&Entry::Advance(duration)),
@@ -100,10 +100,9 @@ impl Transcriber {
                     .by_ref()
                     .take(1)
                     .for_each(|it| sink.put(&Entry::Command(Plain::of(library, it)))),
-                Note::Events(count) => events
-                    .by_ref()
-                    .take(count)
-                    .for_each(|it| sink.put(&Entry::Event(Plain::of(library, it)))),
+                Note::Events(count) => {
+                    sink.put_events(library, events.split_off(..count).unwrap_or_default())
+                }
             }
         }
     }

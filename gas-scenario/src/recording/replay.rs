@@ -10,6 +10,7 @@ use gas_core::{Command, Duration, Event, Library, Loader, Time, World};
 
 use super::cue::{Cue, Cues};
 use super::difference::{Difference, Mismatch, changes};
+use super::entry::Shortcut;
 use super::{Recording, RecordingError};
 
 /// Commands and events that a difference shows before itself.
@@ -27,6 +28,7 @@ pub struct Replay<'a> {
     recent: VecDeque<Past>,
     lost: Vec<String>,
     totals: Totals,
+    scratch: Vec<u8>,
 }
 
 enum Past {
@@ -62,8 +64,18 @@ impl<'a> Replay<'a> {
             return Err(super::cue::no_start());
         };
         let lost = dropped.iter().map(ToString::to_string).collect();
-        let (ahead, unfinished, recent, totals) = Default::default();
-        Ok(Self { recording, cues, ahead, unfinished, world: *world, recent, lost, totals })
+        let (ahead, unfinished, recent, totals, scratch) = Default::default();
+        Ok(Self {
+            recording,
+            cues,
+            ahead,
+            unfinished,
+            world: *world,
+            recent,
+            lost,
+            totals,
+            scratch,
+        })
     }
 
     /// The world. Its [`events`](World::events) are those of the latest command.
@@ -134,6 +146,7 @@ impl<'a> Replay<'a> {
                     self.world = *world;
                     dropped.iter().for_each(|loss| self.lose(loss.to_string()));
                 }
+                Some(Cue::Shortcut(_)) => {}
                 Some(Cue::Lost(why)) => self.lose(why),
                 Some(Cue::Event(expected)) => return Err(self.event_differs(Some(&expected), 0)),
                 Some(Cue::Digest(digest)) if digest == self.world.view().digest() => {
@@ -154,14 +167,21 @@ impl<'a> Replay<'a> {
 
     fn compare_events(&mut self) -> Result<(), ReplayError> {
         let (library, events) = (self.world.library(), self.world.events());
-        for index in 0.. {
+        let mut index = 0;
+        loop {
             match (self.cues.next_cue()?, events.get(index)) {
+                (Some(Cue::Shortcut(shortcut)), _) => {
+                    let same = shortcut.hash == Shortcut::hash(library, events, &mut self.scratch);
+                    if same && self.cues.entries.skip(shortcut) {
+                        index = events.len();
+                    }
+                }
                 // The second test is for an event that was renamed by a redirect, or spelled by hand.
                 (Some(Cue::Event(expected)), Some(actual))
                     if Plain::of(library, actual) == expected
                         || expected.read::<Event>(library).is_ok_and(|it| it == *actual) =>
                 {
-                    self.totals.events += 1;
+                    index += 1;
                 }
                 (Some(Cue::Event(expected)), _) => {
                     return Err(self.event_differs(Some(&expected), index));
@@ -175,6 +195,7 @@ impl<'a> Replay<'a> {
                 }
             }
         }
+        self.totals.events += index as u64;
         Ok(())
     }
 

@@ -40,6 +40,7 @@ pub(super) fn put(entry: &Entry, out: &mut Vec<u8>) {
         }
         Entry::Command(command) => writeln!(out, "Do({command}),"),
         Entry::Event(event) => writeln!(out, "    Event{event},"),
+        Entry::Shortcut(_) => Ok(()),
         Entry::Digest(digest) => writeln!(out, "Digest({digest:#018x}),"),
         Entry::End => writeln!(out, "]"),
     };

@@ -65,7 +65,7 @@ impl Report {
         library: &Arc<Library>,
         recording: &Recording,
     ) -> Result<(), RecordingError> {
-        let mut cues = recording.cues(library.clone());
+        let mut cues = recording.cues(library.clone()).without_events();
         let mut player = Player {
             world: World::new(library.clone(), 0),
             seen: Revision::default(),
@@ -84,7 +84,7 @@ impl Report {
     }
 
     /// Shows what a player's machine knows at the server's time `at`, and the events that led there.
-    pub fn observe(&mut self, machine: &str, at: Time, world: View<'_>, events: &[Event]) {
+    pub(crate) fn observe(&mut self, machine: &str, at: Time, world: View<'_>, events: &[Event]) {
         let known = self.machines.iter().skip(1).position(|it| it.name == machine);
         let index = known.map_or(self.machines.len(), |index| index + 1);
         if known.is_none() {
@@ -92,7 +92,9 @@ impl Report {
         }
         let (machine, words) = (&mut self.machines[index], &mut self.words);
         machine.sample(at, world, Revision::default(), self.life_tag.as_deref(), words);
-        events.iter().for_each(|event| machine.event(at, world, event, "the server", words));
+        events
+            .iter()
+            .for_each(|event| machine.event(at, world, event, "the server or a prediction", words));
     }
 
     /// Adds a line of the caller's own, such as an expectation, which stands out if it `failed`.
@@ -143,11 +145,12 @@ impl Player<'_> {
             _ => {
                 let Report { machines, words, .. } = &mut *self.report;
                 let mut text = machines[0].with_names(Plain::of(self.world.library(), command));
+                let cause = format!("the command {}", text.split('(').next().unwrap_or_default());
                 if let Err(error) = self.world.execute(command) {
                     text = format!("{text} is refused: {}", self.world.view().narrate(&error));
                 }
                 machines[0].remark(self.world.now(), &text, Tone::Step, words);
-                self.tell(&text);
+                self.tell(&cause);
             }
         }
     }

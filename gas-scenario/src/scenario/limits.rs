@@ -13,3 +13,6 @@ pub const TIMELINE_LINES: usize = 200_000;
 
 /// Failed expectations after which a run stops.
 pub const FAILURES: usize = 20;
+
+/// How long `ExpectAgreement` waits for the clients.
+pub const SETTLING: Duration = Duration::from_millis(20_000);

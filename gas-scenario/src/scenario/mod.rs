@@ -18,6 +18,7 @@ use serde::de::IgnoredAny;
 
 use crate::Timeline;
 use cast::Member;
+pub(crate) use run::Run;
 
 /// A scenario with its content, checked and ready to run.
 #[derive(Debug)]
@@ -41,6 +42,8 @@ pub struct Options {
     pub journal: Option<Box<dyn Journal>>,
     /// Carries each packet after the simulated link, as over real sockets.
     pub carrier: Option<Box<dyn Carrier>>,
+    /// Is shown what each client's machine sees, and comes back as [`Outcome::report`].
+    pub report: Option<crate::Report>,
 }
 
 /// What came of a run.
@@ -56,6 +59,8 @@ pub struct Outcome {
     pub world: World,
     /// The actors, by name.
     pub cast: Cast,
+    /// The report of the options, which still has to [`play`](crate::Report::play) the server's side.
+    pub report: Option<crate::Report>,
 }
 
 impl Outcome {

@@ -9,7 +9,7 @@ use super::cast::{Member, Seat};
 use super::stage::Stage;
 use super::step::{Direction, Step, inner};
 use super::{Options, Outcome, Scenario, limits};
-use crate::{Line, Timeline};
+use crate::{Line, Report, Timeline};
 
 pub(super) fn run(scenario: &Scenario, options: Options) -> Outcome {
     let seed = options.seed.unwrap_or(scenario.seed);
@@ -21,9 +21,8 @@ pub(super) fn run(scenario: &Scenario, options: Options) -> Outcome {
         scenario.link,
         seed,
     );
-    let stage = Stage::new(options.carrier.into_iter().fold(game, Simulation::with_carrier));
-    let (cast, parties, timeline, failures) = Default::default();
-    let mut run = Run { stage, cast, parties, timeline, failures, expectations: 0, recent: 0 };
+    let mut run =
+        Run::new(options.carrier.into_iter().fold(game, Simulation::with_carrier), options.report);
     // All are spawned before any client is seated, so that each starts with the whole cast.
     let spawned: Vec<_> =
         scenario.members.iter().map(|(name, member)| run.spawn(name, member)).collect();
@@ -34,29 +33,50 @@ pub(super) fn run(scenario: &Scenario, options: Options) -> Outcome {
     }
     run.pass(Duration::ZERO);
     run.steps(&scenario.steps);
-    let Run { stage, cast, timeline, failures, expectations, .. } = run;
+    let Run { mut stage, cast, timeline, failures, expectations, .. } = run;
     Outcome {
         timeline,
         failures: failures.into_iter().collect(),
         expectations,
+        report: stage.report.take(),
         world: stage.into_world(),
         cast,
     }
 }
 
-struct Run {
+pub(crate) struct Run {
     stage: Stage,
-    cast: Cast,
+    pub cast: Cast,
     parties: Vec<String>,
-    timeline: Timeline,
-    failures: Vec<Diagnostic>,
+    pub timeline: Timeline,
+    pub failures: Vec<Diagnostic>,
+    /// Whether the last step that acted was refused where it was given.
+    pub refused: bool,
     expectations: u64,
     /// How many lines the last command or wait has led to.
     recent: usize,
 }
 
 impl Run {
-    fn steps(&mut self, steps: &[Node]) {
+    pub fn new(game: Simulation, report: Option<Report>) -> Self {
+        let (cast, parties, timeline, failures, refused, expectations, recent) = Default::default();
+        Self {
+            stage: Stage::new(game, report),
+            cast,
+            parties,
+            timeline,
+            failures,
+            refused,
+            expectations,
+            recent,
+        }
+    }
+
+    pub fn world(&self) -> &World {
+        self.stage.world()
+    }
+
+    pub fn steps(&mut self, steps: &[Node]) {
         for node in steps {
             match self.read(node) {
                 _ if self.failures.len() >= limits::FAILURES => return,
@@ -93,6 +113,7 @@ impl Run {
                     ),
                 );
             }
+            Direction::ExpectAgreement => self.expect_agreement(node),
             Direction::ExpectEvent { text, times, on } => self.expect_event(node, &text, times, on),
             Direction::Refused(_) => {
                 if let Some(Step::Command(command, from)) =
@@ -177,6 +198,7 @@ impl Run {
             });
         }
         self.pass(Duration::ZERO);
+        self.refused = outcome.is_err();
         outcome.is_ok()
     }
 
@@ -206,6 +228,31 @@ impl Run {
                 world.map_err(|why| vec![why]).and_then(|world| expected.check(world)).err();
             reasons.extend(lines.into_iter().flatten().map(|line| format!("{place}{line}")));
         }
+        self.conclude(node, (!reasons.is_empty()).then(|| reasons.join("\n")));
+    }
+
+    /// A player's own actor runs ahead of the server, so with anything periodic they agree only at times.
+    fn expect_agreement(&mut self, node: &Node) {
+        let link = self.stage.game().link();
+        self.stage.game().set_link(gas_net::Link::default());
+        self.stage.game().outage(Duration::ZERO);
+        let (deadline, mut players) = (self.world().now() + limits::SETTLING, self.stage.players());
+        let mut reasons = Vec::new();
+        while !players.is_empty() && self.world().now() < deadline {
+            self.pass(Duration::tick(60));
+            reasons.clear();
+            players.retain(|&player| {
+                let game = self.stage.game();
+                let left = game.client(player).is_none_or(|client| client.farewell().is_some());
+                let why = game.disagreement(player).filter(|_| !left);
+                reasons.extend(
+                    why.iter()
+                        .map(|why| format!("on {}'s machine, {why}", self.stage.name(player))),
+                );
+                why.is_some()
+            });
+        }
+        self.stage.game().set_link(link);
         self.conclude(node, (!reasons.is_empty()).then(|| reasons.join("\n")));
     }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use gas_core::{ActorId, Command, Control, Duration, EventKind, Narrator, Sight, View, World};
 use gas_net::{ClientNotice, InputId, Simulation};
 
-use crate::{Detail, Line};
+use crate::{Detail, Line, Report};
 
 /// How long `Refused` waits for the server's verdict on a client's input.
 const PATIENCE: Duration = Duration::from_millis(10_000);
@@ -15,13 +15,14 @@ pub(super) struct Stage {
     pub names: BTreeMap<ActorId, String>,
     /// What has happened since the lines were last taken.
     pub lines: Vec<Line>,
+    pub report: Option<Report>,
     /// The input whose verdict is being waited for, and whether it was refused.
     awaited: Option<(ActorId, InputId, bool)>,
 }
 
 impl Stage {
-    pub fn new(game: Simulation) -> Self {
-        Self { game, names: BTreeMap::new(), lines: Vec::new(), awaited: None }
+    pub fn new(game: Simulation, report: Option<Report>) -> Self {
+        Self { game, names: BTreeMap::new(), lines: Vec::new(), report, awaited: None }
     }
 
     pub fn world(&self) -> &World {
@@ -124,7 +125,7 @@ impl Stage {
     }
 
     fn collect(&mut self) {
-        let (now, Self { game, names, lines, awaited }) = (self.world().now(), self);
+        let (now, Self { game, names, lines, report, awaited }) = (self.world().now(), self);
         let server = game.server_mut();
         server.drain_notices().for_each(drop);
         server.world_mut().drain_events(|world, event| {
@@ -134,7 +135,9 @@ impl Stage {
             let (Some(client), machine) = (game.client_mut(player), names.get(&player)) else {
                 continue;
             };
+            let mut heard = Vec::new();
             client.drain_events(|world, event| {
+                heard.extend(report.is_some().then(|| event.clone()));
                 // The story has what the server did. Of a client, it adds what only that player gets.
                 let private = event
                     .for_viewer(world.library(), Sight { owner: false, effects: true })
@@ -152,6 +155,9 @@ impl Stage {
                     ..line
                 });
             });
+            if let Some((report, machine)) = report.as_mut().zip(machine) {
+                report.observe(machine, now, client.view(), &heard);
+            }
             for notice in client.drain_notices().collect::<Vec<_>>() {
                 let text = match notice {
                     ClientNotice::Joined(_) => "has joined".to_owned(),

@@ -16,6 +16,8 @@ pub(super) enum Direction {
     Expect(Expectation),
     ExpectOn(ActorId, Expectation),
     ExpectEverywhere(Expectation),
+    /// Time passes on a perfect link until each client has had just the server's state.
+    ExpectAgreement,
     /// Some line of the timeline since the last step that acted must contain this.
     ExpectEvent {
         text: String,
@@ -40,11 +42,12 @@ pub(super) enum Direction {
     Link(gas_net::Link),
 }
 
-const DIRECTIONS: [&str; 14] = [
+const DIRECTIONS: [&str; 15] = [
     "Wait",
     "Expect",
     "ExpectOn",
     "ExpectEverywhere",
+    "ExpectAgreement",
     "ExpectEvent",
     "Refused",
     "Repeat",

@@ -21,6 +21,9 @@ pub enum Broken {
     /// A loaded save continues as the original does.
     #[error("a world that was saved and loaded differs")]
     Save,
+    /// Once traffic has settled, each client has what the server has for it.
+    #[error("a client does not come to agree with the server")]
+    Clients,
     /// The content has no run-time fault.
     #[error("the content has a fault")]
     Content,

@@ -2,6 +2,8 @@
 
 mod dice;
 mod finding;
+mod networked;
+mod play;
 mod player;
 mod script;
 mod trial;
@@ -15,14 +17,12 @@ use std::sync::{Arc, Mutex, PoisonError};
 use gas_core::{Library, View};
 
 use crate::{Record, Scenario};
-use dice::Dice;
 pub use finding::{Broken, Finding};
-use player::Player;
-use script::Script;
-use trial::{Act, Care, Trial};
+use trial::{Care, Trial};
 
 /// Commands in one match. Many short matches find more than a long one, and shrink faster.
 const MATCH_LENGTH: u64 = 1000;
+const NETWORKED_MATCH_LENGTH: u64 = 200;
 
 type Invariant = Box<dyn Fn(View<'_>) -> Result<(), String> + Send + Sync>;
 
@@ -47,6 +47,7 @@ pub struct Soak {
     seed: u64,
     threads: NonZeroUsize,
     strict: bool,
+    clients: u8,
     invariants: Vec<Invariant>,
 }
 
@@ -86,7 +87,15 @@ impl Soak {
     /// 100,000 commands from seed 1, on all cores.
     pub fn new(library: Arc<Library>) -> Self {
         let threads = std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN);
-        Self { library, commands: 100_000, seed: 1, threads, strict: false, invariants: Vec::new() }
+        Self {
+            library,
+            commands: 100_000,
+            seed: 1,
+            threads,
+            strict: false,
+            clients: 0,
+            invariants: Vec::new(),
+        }
     }
 
     /// How many commands to give.
@@ -114,6 +123,13 @@ impl Soak {
         Self { strict, ..self }
     }
 
+    /// Plays on a server with this many clients over a bad link, and checks that they come to agree
+    /// with it. That takes the place of the second world, the saves and the counting of faults.
+    #[must_use]
+    pub fn clients(self, clients: u8) -> Self {
+        Self { clients, ..self }
+    }
+
     /// Adds something that must hold after every command.
     #[must_use]
     pub fn invariant(
@@ -131,16 +147,17 @@ impl Soak {
 
     /// The same, and tells `played` of each batch of commands.
     pub fn run_with_progress(&self, played: impl Fn(u64) + Sync) -> Result<Summary, Failure> {
+        let most = if self.clients == 0 { MATCH_LENGTH } else { NETWORKED_MATCH_LENGTH };
         let (next, stop) = (AtomicU64::new(0), AtomicBool::new(false));
         let results = Mutex::new((Summary::default(), BTreeMap::new()));
         let work = || {
             while !stop.load(Relaxed) {
                 let number = next.fetch_add(1, Relaxed);
-                let length = self.commands.saturating_sub(number * MATCH_LENGTH).min(MATCH_LENGTH);
+                let length = self.commands.saturating_sub(number * most).min(most);
                 if length == 0 {
                     break;
                 }
-                let outcome = self.play(number, length);
+                let outcome = play::play(self, number, length);
                 let (summary, failed) =
                     &mut *results.lock().unwrap_or_else(PoisonError::into_inner);
                 match outcome {
@@ -153,7 +170,7 @@ impl Soak {
                 played(length);
             }
         };
-        let matches = usize::try_from(self.commands.div_ceil(MATCH_LENGTH)).unwrap_or(usize::MAX);
+        let matches = usize::try_from(self.commands.div_ceil(most)).unwrap_or(usize::MAX);
         std::thread::scope(|scope| {
             for _ in 1..self.threads.get().min(matches).min(1024) {
                 // Where no thread can be had, this one does all the work.
@@ -172,11 +189,17 @@ impl Soak {
             journal: Some(Box::new(crate::Recorder::in_memory())),
             ..Default::default()
         };
-        let world = finding::catching(|| Ok(scenario.run_with(options).world))?;
+        let crate::Outcome { world, failures, .. } =
+            finding::catching(|| Ok(scenario.run_with(options)))?;
+        if let Some(failure) =
+            failures.iter().find(|it| it.help().is_some_and(|it| it.contains("'s machine, ")))
+        {
+            return Err(Finding::new(Broken::Clients, failure.help().unwrap_or_default()));
+        }
         let unreadable =
             |error: crate::RecordingError| Finding::new(Broken::Save, error.to_string());
         let Some(recording) = world.recording() else { return Ok(()) };
-        let (mut cues, mut trial) = (recording.cues(self.library.clone()), None);
+        let (mut cues, mut trial) = (recording.cues(self.library.clone()).without_events(), None);
         while let Some(cue) = cues.next_cue().map_err(unreadable)? {
             match (cue, &mut trial) {
                 (crate::recording::Cue::Start(world, _), _) => {
@@ -190,31 +213,6 @@ impl Soak {
             }
         }
         Ok(())
-    }
-
-    fn play(&self, number: u64, length: u64) -> Result<Summary, (Script, Finding)> {
-        let mut dice = Dice::new(self.seed, number);
-        let seed = u64::from(dice.below(u32::MAX));
-        let mut trial =
-            Trial::new(self, gas_core::World::new(self.library.clone(), seed), Care::Sampled);
-        let mut player = Player::new(&self.library, dice);
-        let (mut acts, mut commands) = (Vec::new(), BTreeMap::<&str, Tally>::new());
-        for count in 1..=length {
-            let (name, act) = player.choose(trial.world());
-            let mut outcome = trial.act(&act);
-            acts.push((act, trial.newest()));
-            if outcome.is_ok() && (count == length || player.wants_reload()) {
-                outcome = outcome.and_then(|accepted| trial.reload().map(|()| accepted));
-                acts.push((Act::Reload, None));
-            }
-            let accepted =
-                outcome.map_err(|finding| (Script::of(&self.library, seed, &acts), finding))?;
-            let tally = commands.entry(name).or_default();
-            *tally =
-                Tally { given: tally.given + 1, accepted: tally.accepted + u64::from(accepted) };
-        }
-        let commands = commands.into_iter().map(|(name, tally)| (name.to_owned(), tally)).collect();
-        Ok(Summary { commands, ..trial.summary })
     }
 }
 

@@ -1,10 +1,11 @@
 //! Chooses commands: mostly ones that a world will take, and now and then anything at all.
 
 use gas_core::{
-    AbilityId, ActorId, ArchetypeId, Choices, Command, Control, Duration, EffectId, Key, Library,
-    Params, Tag, TagSet, TargetData, Vec3, World,
+    AbilityId, ActorId, ArchetypeId, Choices, Command, Control, Duration, EffectId, Global, Key,
+    Library, Params, Tag, TagSet, TargetData, Vec3, World,
 };
 
+use super::Soak;
 use super::dice::Dice;
 use super::finding::catching;
 use super::trial::{Act, Entrant};
@@ -67,12 +68,14 @@ pub(super) struct Player<'a> {
     /// An actor of a moment ago, whose handle may be stale by now.
     remembered: ActorId,
     crowd: usize,
+    clients: usize,
     entered: u32,
     scratch: Option<World>,
 }
 
 impl<'a> Player<'a> {
-    pub fn new(library: &'a Library, mut dice: Dice) -> Self {
+    pub fn new(soak: &'a Soak, mut dice: Dice) -> Self {
+        let (library, clients) = (&*soak.library, usize::from(soak.clients));
         let share = (MODULE_WEIGHT / library.module_commands().count().max(1) as u32).clamp(1, 50);
         let weights = WEIGHTS
             .into_iter()
@@ -80,6 +83,8 @@ impl<'a> Player<'a> {
             .chain(library.module_commands().map(|it| (it, share)));
         // Each match leaves some commands out, so that those which undo others do not hide them.
         let kept = weights.filter(|it| it.1 > 100 || !dice.one_in(4));
+        // Who plays an actor is the server's to say.
+        let kept = kept.filter(|it| clients == 0 || it.0 != "SetControl");
         let deck =
             kept.flat_map(|(name, weight)| std::iter::repeat_n(name, weight as usize)).collect();
         let abilities = library.all::<AbilityId>().filter_map(|it| library.ability(it));
@@ -92,7 +97,8 @@ impl<'a> Player<'a> {
             events: abilities.flat_map(|it| it.trigger_events()).collect(),
             present: Vec::new(),
             remembered: ActorId::default(),
-            crowd: 2 + dice.below(MOST_ACTORS - 1) as usize,
+            crowd: (2 + dice.below(MOST_ACTORS - 1) as usize).max(clients + 1),
+            clients,
             entered: 0,
             scratch: None,
             library,
@@ -101,7 +107,32 @@ impl<'a> Player<'a> {
     }
 
     pub fn wants_reload(&mut self) -> bool {
-        self.dice.one_in(100)
+        self.dice.one_in(if self.clients == 0 { 300 } else { 50 })
+    }
+
+    /// Now and then something for the network, as a scenario's steps.
+    pub fn mishap(&mut self, world: &World, first: bool) -> Vec<String> {
+        let remote = |it: &gas_core::ActorRef<'_>| it.control() == Control::Client;
+        let dice = &mut self.dice;
+        match dice.below(100) {
+            roll if first || roll == 0 => {
+                let (latency, loss) = (dice.below(300), f64::from(dice.below(30)) / 100.0);
+                let jitter = latency / 4;
+                vec![format!(
+                    "Link(latency_ms: {latency}, jitter_ms: {jitter}, loss: {loss}, duplication: 0.1, reordering: 0.1)"
+                )]
+            }
+            1 => vec![format!("Outage({})", 1 + dice.below(4))],
+            2 => {
+                let player =
+                    self.among(world.view().actors().filter(remote).filter_map(|it| it.name()));
+                player
+                    .into_iter()
+                    .flat_map(|it| [format!("Leave({it:?})"), format!("Join({it:?})")])
+                    .collect()
+            }
+            _ => Vec::new(),
+        }
     }
 
     /// The next act, and its command's name.
@@ -118,19 +149,34 @@ impl<'a> Player<'a> {
                 name => name,
             };
             let act = match name {
-                "Spawn" => self.entrant().map(Act::Enter),
-                "Advance" => Some(Act::Give(Command::Advance(self.dice.duration()))),
+                "Spawn" => self.entrant(world).map(Act::Enter),
+                "Advance" => {
+                    // With clients, time passes tick by tick.
+                    let longest = Duration::SECOND * if self.clients == 0 { 60 } else { 2 };
+                    Some(Act::Give(Command::Advance(self.dice.duration().min(longest))))
+                }
                 _ if self.present.is_empty() => None,
                 _ if self.dice.one_in(10) => self.library.invent_command(name, self).map(Act::Give),
                 _ => self.likely(name, world).map(Act::Give),
             };
-            if let Some(act) = act {
+            if let Some(act) = act.filter(|it| !self.is_futile(it)) {
                 return (name, act);
             }
         }
     }
 
-    fn entrant(&mut self) -> Option<Entrant> {
+    /// An effect for all has no parameters, so one that needs them would only fill the list of faults.
+    fn is_futile(&self, act: &Act) -> bool {
+        let Act::Give(Command::GrantToAll(Global::Effect(effect))) = act else { return false };
+        self.library.effect(*effect).is_some_and(|it| !it.parameters().is_empty())
+    }
+
+    fn entrant(&mut self, world: &World) -> Option<Entrant> {
+        let seated = world
+            .view()
+            .actors()
+            .filter(|it| matches!(it.control(), Control::Client | Control::Away))
+            .count();
         let archetype = self.dice.pick(&self.archetypes)?;
         self.entered += 1;
         Some(Entrant {
@@ -138,7 +184,11 @@ impl<'a> Player<'a> {
             archetype,
             team: self.dice.pick(&self.teams).filter(|_| !self.dice.one_in(8)),
             at: self.place(),
-            control: if self.dice.one_in(2) { Control::Host } else { Control::Bot },
+            control: match self.dice.below(2) {
+                _ if seated < self.clients => Control::Client,
+                0 => Control::Host,
+                _ => Control::Bot,
+            },
         })
     }
 

@@ -5,34 +5,31 @@ use std::collections::BTreeMap;
 use gas_core::plain::Plain;
 use gas_core::{ActorId, Cast, Command, Library, Reader, Source, Vec3, World};
 
+use super::networked::{AGREE, Networked};
 use super::trial::{Act, Care, Entrant, Trial};
 use super::{Failure, Finding, Soak};
 
 #[derive(Clone)]
-enum Step {
+pub(super) enum Step {
     Enter(Entrant),
     Command(String),
     Reload,
 }
 
 pub(super) struct Script {
-    seed: u64,
-    steps: Vec<Step>,
+    pub seed: u64,
+    pub steps: Vec<Step>,
 }
 
 impl Script {
     /// Beside each act is the actor that it added.
     pub fn of(library: &Library, seed: u64, acts: &[(Act, Option<ActorId>)]) -> Self {
         let mut names = BTreeMap::new();
-        let step = |(act, added): &(Act, Option<ActorId>)| match act {
-            Act::Enter(entrant) => {
+        let step = |(act, added): &(Act, Option<ActorId>)| {
+            if let Act::Enter(entrant) = act {
                 names.extend(added.map(|it| (it, entrant.name.clone())));
-                Step::Enter(entrant.clone())
             }
-            Act::Give(command) => Step::Command(
-                Plain::of(library, command).naming_actors(|it| names.get(&it).cloned()).to_string(),
-            ),
-            Act::Reload => Step::Reload,
+            Step::of(library, act, &names)
         };
         Self { seed, steps: acts.iter().map(step).collect() }
     }
@@ -56,12 +53,15 @@ impl Script {
             }
             run = run.div_ceil(2);
         }
-        let steps = self.steps.iter().filter_map(|step| step.spell(&soak.library)).collect();
+        let steps = self.steps.iter().filter_map(|step| step.spell(soak)).collect();
         Failure { finding, seed: self.seed, steps }
     }
 
     /// What the steps break, with those that were taken up to there.
     fn play(&self, soak: &Soak, steps: &[Step]) -> Option<(Finding, Vec<Step>)> {
+        if soak.clients > 0 {
+            return self.play_with_clients(soak, steps);
+        }
         let mut trial = Trial::new(soak, World::new(soak.library.clone(), self.seed), Care::Every);
         let (mut cast, mut taken) = (Cast::new(), Vec::new());
         for step in steps {
@@ -78,9 +78,31 @@ impl Script {
         }
         None
     }
+
+    fn play_with_clients(&self, soak: &Soak, steps: &[Step]) -> Option<(Finding, Vec<Step>)> {
+        let (mut game, mut taken) = (Networked::new(soak, self.seed), Vec::new());
+        for step in steps {
+            let outcome = game.take(&step.spell(soak)?);
+            taken.extend((outcome != Ok(None)).then(|| step.clone()));
+            if let Err(finding) = outcome {
+                return Some((finding, taken));
+            }
+        }
+        None
+    }
 }
 
 impl Step {
+    pub fn of(library: &Library, act: &Act, names: &BTreeMap<ActorId, String>) -> Self {
+        match act {
+            Act::Enter(entrant) => Self::Enter(entrant.clone()),
+            Act::Give(command) => Self::Command(
+                Plain::of(library, command).naming_actors(|it| names.get(&it).cloned()).to_string(),
+            ),
+            Act::Reload => Self::Reload,
+        }
+    }
+
     /// `None` when it names an actor whose spawn was left out.
     fn read(&self, reader: Reader<'_>) -> Option<Act> {
         match self {
@@ -92,7 +114,8 @@ impl Step {
         }
     }
 
-    fn spell(&self, library: &Library) -> Option<String> {
+    pub fn spell(&self, soak: &Soak) -> Option<String> {
+        let library = &soak.library;
         match self {
             Self::Enter(Entrant { name, archetype, team, at: Vec3 { x, y, z }, control }) => {
                 let team =
@@ -105,8 +128,8 @@ impl Step {
             Self::Command(text) => Some(
                 text.strip_prefix("Advance(").map_or(text.clone(), |rest| format!("Wait({rest}")),
             ),
-            // `Soak::recheck` reloads after every step.
-            Self::Reload => None,
+            // Without clients, `Soak::recheck` reloads after every step.
+            Self::Reload => (soak.clients > 0).then(|| AGREE.to_owned()),
         }
     }
 }

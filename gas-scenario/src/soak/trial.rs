@@ -109,20 +109,20 @@ impl<'a> Trial<'a> {
             self.compare(Broken::Determinism, &self.twin, [accepted, twin_accepted])?;
             self.compare(Broken::Save, &self.restored, [accepted, restored_accepted])?;
             self.note_events()?;
-            self.check_invariants().map(|()| accepted)
+            let audited = self.care == Care::Every || self.given.is_multiple_of(8);
+            check_invariants(self.soak, &self.world, audited).map(|()| accepted)
         })
     }
 
     pub fn reload(&mut self) -> Result<(), Finding> {
         // A save is of a settled state.
-        if self.world.view().is_batching() {
+        if self.world.is_in_batch() {
             return Ok(());
         }
         catching(|| {
             audit(&self.world, Broken::Runtime)?;
             let digest = self.world.view().digest();
             self.compare_state(Broken::Determinism, &self.twin, digest)?;
-            self.compare_state(Broken::Save, &self.restored, digest)?;
 
             let failed = |error: gas_core::SaveError| Finding::new(Broken::Save, error.to_string());
             let mut save =
@@ -186,17 +186,20 @@ impl<'a> Trial<'a> {
         });
         outcome
     }
+}
 
-    fn check_invariants(&self) -> Result<(), Finding> {
-        if self.world.view().is_batching() {
-            return Ok(());
-        }
-        if self.care == Care::Every || self.given.is_multiple_of(8) {
-            audit(&self.world, Broken::Runtime)?;
-        }
-        let outcome = self.soak.invariants.iter().try_for_each(|holds| holds(self.world.view()));
-        outcome.map_err(|why| Finding::new(Broken::Invariant, why))
+pub(super) fn check_invariants(
+    soak: &Soak,
+    world: &World,
+    runtime_too: bool,
+) -> Result<(), Finding> {
+    if world.is_in_batch() {
+        return Ok(());
+    } else if runtime_too {
+        audit(world, Broken::Runtime)?;
     }
+    let outcome = soak.invariants.iter().try_for_each(|holds| holds(world.view()));
+    outcome.map_err(|why| Finding::new(Broken::Invariant, why))
 }
 
 fn audit(world: &World, broken: Broken) -> Result<(), Finding> {

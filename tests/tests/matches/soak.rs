@@ -163,3 +163,15 @@ fn the_sample_games_hold_and_every_death_command_is_taken() {
     }
     assert_eq!(untaken, [""; 0]);
 }
+
+#[test]
+fn clients_of_the_sample_games_come_to_agree_with_their_server() {
+    for name in ["coop", "arena"] {
+        let summary = Soak::new(loader().path(data(name)).load().unwrap())
+            .clients(2)
+            .commands(200)
+            .run()
+            .unwrap();
+        assert!(summary.events > 100);
+    }
+}
