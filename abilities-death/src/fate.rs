@@ -53,6 +53,7 @@ pub struct Corpse {
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Fate {
+    /// First, for [`Stance`].
     pub phase: Phase,
     /// In this life.
     pub downs: u32,
@@ -69,6 +70,22 @@ pub(crate) enum Phase {
     Standing,
     Downed(Downing),
     Dead(Dying),
+}
+
+/// A [`Phase`] without its details. It is asked for far more often than they are.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+pub(crate) enum Stance {
+    #[default]
+    Standing,
+    Downed,
+    Dead,
+}
+
+impl Stance {
+    #[inline]
+    pub fn of(actor: gas_core::ActorRef<'_>) -> Self {
+        actor.peek::<Fate, Self>().unwrap_or_default()
+    }
 }
 
 /// The activation that took the death event, and who caused that.

@@ -5,7 +5,7 @@ use gas_core::{
     Time, View,
 };
 
-use crate::fate::{Awaiting, Fate, Phase};
+use crate::fate::{Awaiting, Fate, Phase, Stance};
 use crate::health::Vitality;
 use crate::rules::Rules;
 use crate::{
@@ -62,15 +62,15 @@ pub trait Mortal: Copy {
 
 impl Mortal for ActorRef<'_> {
     fn is_alive(self) -> bool {
-        matches!(self.data::<Fate>().phase, Phase::Standing)
+        Stance::of(self) == Stance::Standing
     }
 
     fn is_downed(self) -> bool {
-        self.bleed_out().is_some()
+        Stance::of(self) == Stance::Downed
     }
 
     fn is_dead(self) -> bool {
-        self.death_state() != DeathState::NotDead
+        Stance::of(self) == Stance::Dead
     }
 
     fn death_state(self) -> DeathState {

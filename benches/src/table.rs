@@ -67,6 +67,8 @@ pub fn rows() -> Vec<Row> {
         Row { actors: 100_000, ..row("battle_100k", "tick", battle::battle, None) },
         row("hud", "actor", abilities::hud, None),
         whole("clone_from", "world", 100, battle::clone_from),
+        whole("save", "world", 100, battle::save),
+        whole("load", "world", 100, battle::load),
         whole("piled_effects", "effect", 1_000, extremes::piled_effects),
         whole("piled_tags", "tag", 10_000, extremes::piled_tags),
         whole("downed_crowd", "down", 1_000, extremes::downed_crowd),

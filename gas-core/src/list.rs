@@ -1,4 +1,6 @@
-//! Two things that the hot paths ask of the short lists in an actor.
+//! What the hot paths ask of the short lists in an actor.
+
+use smallvec::{Array, SmallVec};
 
 /// As `binary_search_by_key`, for a list in which no key comes twice.
 ///
@@ -20,7 +22,25 @@ pub(crate) fn search<T, K: Ord>(
 }
 
 /// As `push`, but room is made first, so that a large value is written in place and not copied there.
-#[inline]
+///
+/// A list's first value gets room for itself alone, as most of these lists never hold a second.
+#[inline(always)]
 pub(crate) fn push_with<T>(list: &mut Vec<T>, make: impl FnOnce() -> T) {
-    list.extend(std::iter::once_with(make));
+    #[cold]
+    fn grow_and_push<T>(list: &mut Vec<T>, value: T) {
+        list.reserve_exact(list.len().max(1));
+        list.push(value);
+    }
+    if list.len() < list.capacity() { list.push(make()) } else { grow_and_push(list, make()) }
+}
+
+/// As `clone_from`, but in one piece. Between two states of a world, a length seldom differs.
+#[inline]
+pub(crate) fn copy_over<A: Array<Item: Copy>>(list: &mut SmallVec<A>, source: &[A::Item]) {
+    if list.len() != source.len() {
+        list.clear();
+        list.extend_from_slice(source);
+    } else if !source.is_empty() {
+        list.copy_from_slice(source);
+    }
 }

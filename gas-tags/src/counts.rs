@@ -93,8 +93,10 @@ impl Clone for TagCounts {
     }
 
     fn clone_from(&mut self, source: &Self) {
-        self.present.clone_from(&source.present);
-        self.grants.clone_from(&source.grants);
+        self.present.clear();
+        self.present.extend_from_slice(&source.present);
+        self.grants.clear();
+        self.grants.extend_from_slice(&source.grants);
     }
 }
 

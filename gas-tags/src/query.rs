@@ -55,30 +55,25 @@ impl TagQuery {
     }
 
     /// Runs the test.
-    #[inline]
     pub fn matches(&self, held: &impl HasTags) -> bool {
-        // Two levels cover most queries, and are tested without a call.
-        self.test(held, |part| part.test(held, |part| part.test_deep(held)))
-    }
-
-    #[inline(always)]
-    fn test_deep(&self, held: &impl HasTags) -> bool {
-        match self {
+        self.test(held, |part| match part {
             Self::Has(tag) => held.has(*tag),
-            nested => nested.matches(held),
-        }
+            // Most parts are lists of leaves, and testing those here saves a call each.
+            nested => nested.test(held, |part| match part {
+                Self::Has(tag) => held.has(*tag),
+                deeper => deeper.matches(held),
+            }),
+        })
     }
 
-    /// Every part is tested, as a test costs less than a branch that the processor guesses wrong.
     #[inline(always)]
     fn test(&self, held: &impl HasTags, part: impl Fn(&Self) -> bool) -> bool {
-        let met = |parts: &[Self]| parts.iter().filter(|it| part(it)).count();
         match self {
             Self::Has(tag) => held.has(*tag),
             Self::HasExact(tag) => held.has_exact(*tag),
-            Self::Any(parts) => met(parts) > 0,
-            Self::All(parts) => met(parts) == parts.len(),
-            Self::None(parts) => met(parts) == 0,
+            Self::Any(parts) => parts.iter().any(part),
+            Self::All(parts) => parts.iter().all(part),
+            Self::None(parts) => !parts.iter().any(part),
         }
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! Only downed actors look for neighbours, and only neighbours look back, so the rest of the world costs nothing.
 
-use gas_core::{AbilityId, ActorData, ActorId, Context, Duration, Owner, Visibility};
+use gas_core::{AbilityId, ActorData, ActorId, ActorRef, Context, Duration, Owner, Visibility};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
@@ -80,28 +80,26 @@ pub(crate) fn withdraw(world: &mut Context<'_>, actor: ActorId, config: &Downed)
 pub(crate) fn check_leases(world: &mut Context<'_>, actor: ActorId) {
     let Leases { mut options, radius } = world.data(actor);
     let Some(viewer) = world.actor(actor).ok().filter(|_| !options.is_empty()) else { return };
-    let mut lapsed = options.clone();
-    for other in neighbours(world, actor, radius)
-        .into_iter()
-        .filter(|_| viewer.is_alive())
-        .filter_map(|it| world.actor(it).ok())
-    {
-        if let Some((_, config)) =
-            Downed::of(other).filter(|(_, config)| config.reaches(other, viewer))
-        {
-            lapsed.retain(|option| !config.options.contains(option));
-        }
-        if lapsed.is_empty() {
-            break;
-        }
-    }
+    let offers = |other: ActorRef<'_>, option| {
+        other.is_downed()
+            && Downed::of(other).is_some_and(|(_, config)| {
+                config.options.contains(&option) && config.reaches(other, viewer)
+            })
+    };
+    let is_offered = |option| {
+        let test = |other| world.actor(other).is_ok_and(|other| offers(other, option));
+        viewer.is_alive() && world.view().any_within(viewer.position(), radius, test)
+    };
+    let lapsed: SmallVec<[_; 4]> = options.iter().copied().filter(|&it| !is_offered(it)).collect();
     options.retain(|option| !lapsed.contains(option));
-    lapsed.into_iter().for_each(|option| drop(world.revoke(actor, option, Owner::Actor)));
+    lapsed.iter().for_each(|&option| drop(world.revoke(actor, option, Owner::Actor)));
     if options.is_empty() {
         world.clear_alarm(actor, &Due::LeaseCheck);
         world.update(actor, |stored| *stored = Leases::default());
     } else {
         world.set_alarm(actor, Owner::Actor, interval(world), &Due::LeaseCheck);
-        world.update(actor, |stored| *stored = Leases { options, radius });
+        if !lapsed.is_empty() {
+            world.update(actor, |stored| *stored = Leases { options, radius });
+        }
     }
 }

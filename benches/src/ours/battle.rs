@@ -4,7 +4,7 @@ use std::hint::black_box;
 
 use abilities_death::{Interact, Mortal};
 use fastrand::Rng;
-use gas_core::{AbilityId, Activate, ActorId, Loader, Spawn, Vec3, World};
+use gas_core::{AbilityId, Activate, ActorId, Loader, Save, Spawn, Vec3, World};
 
 use super::end_tick;
 use crate::{TICK_RATE, Workload};
@@ -116,6 +116,30 @@ pub fn clone_from(actors: usize) -> Box<dyn Workload> {
     snapshots(actors, |world, copy| copy.clone_from(black_box(world)))
 }
 
+/// From a world to the bytes of its save.
+pub fn save(actors: usize) -> Box<dyn Workload> {
+    let mut loaded = false;
+    snapshots(actors, move |world, copy| {
+        let bytes = black_box(world.view().save().to_bytes());
+        // Once, while it warms up, to show that the bytes are right.
+        if !std::mem::replace(&mut loaded, true) {
+            *copy = restore(world, &bytes);
+        }
+    })
+}
+
+/// From those bytes to a world.
+pub fn load(actors: usize) -> Box<dyn Workload> {
+    let mut saved = None;
+    snapshots(actors, move |world, copy| {
+        *copy = restore(world, saved.get_or_insert_with(|| world.view().save().to_bytes()));
+    })
+}
+
+fn restore(like: &World, bytes: &[u8]) -> World {
+    World::load(like.library().clone(), &Save::from_bytes(bytes).unwrap()).unwrap().0
+}
+
 impl<F: FnMut(&World, &mut World)> Workload for Snapshots<F> {
     fn tick(&mut self) -> u64 {
         (self.take)(&self.battle.world, &mut self.copy);
@@ -123,7 +147,6 @@ impl<F: FnMut(&World, &mut World)> Workload for Snapshots<F> {
     }
 
     fn check(&mut self) {
-        let scores = |world: &World| Vec::from_iter(world.view().actors().map(Mortal::score));
-        assert_eq!(scores(&self.copy), scores(&self.battle.world));
+        assert_eq!(self.copy.view().digest(), self.battle.world.view().digest());
     }
 }

@@ -1,7 +1,7 @@
 //! Shapes that show anything quadratic. Run them with `--actors` at two sizes, and compare.
 
 use abilities_death::{Mortal, Revive};
-use gas_core::{Duration, Spawn};
+use gas_core::{Duration, Pose, Spawn, Vec3};
 
 use super::{Stage, basics, battle};
 use crate::Workload;
@@ -40,16 +40,21 @@ pub fn piled_tags(count: usize) -> Box<dyn Workload> {
     )
 }
 
-/// Every other actor on one spot is down for a second. An operation is one down and its revive.
+/// Half of a crowd, four to the square metre, is down for a second. An operation is one down and its revive.
 pub fn downed_crowd(downed: usize) -> Box<dyn Workload> {
-    let stage = Stage::new(battle::content(), "Player", 2 * downed);
+    let mut stage = Stage::new(battle::content(), "Player", 2 * downed);
+    let side = (2 * downed).isqrt();
+    for (at, &actor) in stage.turns.all.iter().enumerate() {
+        let position = Vec3::new((at % side) as f64, (at / side) as f64, 0.0) * 0.5;
+        stage.world.set_pose(actor, Pose { position, ..Pose::default() }).unwrap();
+    }
     let blow = stage.spec("Damage").with(stage.id("amount"), 1000.0);
     stage.workload(
         move |Stage { world, turns, .. }| {
-            let fallen = &turns.all[..downed];
-            fallen.iter().for_each(|&actor| _ = world.apply_effect(actor, &blow).unwrap());
+            let fallen = || turns.all.iter().step_by(2);
+            fallen().for_each(|&actor| _ = world.apply_effect(actor, &blow).unwrap());
             world.advance(Duration::SECOND);
-            fallen.iter().for_each(|&who| world.run(Revive { who, by: None }).unwrap());
+            fallen().for_each(|&who| world.run(Revive { who, by: None }).unwrap());
             downed as u64
         },
         |stage| assert!(stage.world.view().actors().all(Mortal::is_alive)),

@@ -1,7 +1,7 @@
 //! Unreal's tag containers, in their counted form. They are held in a plain list, not looked up in Bevy.
 
 use bevy_gameplay_tag::{
-    GameplayTag, GameplayTagContainer, GameplayTagCountContainer, GameplayTagsManager,
+    GameplayTag, GameplayTagContainer, GameplayTagCountContainer, GameplayTagQuery, GameplayTagQueryExpression, GameplayTagsManager,
     GameplayTagsSettings,
 };
 use serde_json::json;
@@ -24,14 +24,20 @@ pub fn tag_query(actors: usize) -> Box<dyn Workload> {
             names.iter().for_each(|name| container.add_tag(GameplayTag::new(name), manager));
             container
         };
-        (0..16).map(|at| tags::query(at).map(container)).collect()
+        let query = |at| {
+            let [all, any, none] = tags::query(at).map(container);
+            let mut parts = [(); 3].map(|()| GameplayTagQueryExpression::new());
+            parts[0].all_tags_match().add_tags(&all);
+            parts[1].any_tags_match().add_tags(&any);
+            parts[2].no_tags_match().add_tags(&none);
+            let (mut root, mut query) = (GameplayTagQueryExpression::new(), GameplayTagQuery::new());
+            parts.into_iter().for_each(|part| _ = root.all_expr_match().add_expr(part));
+            query.build(root);
+            query
+        };
+        (0..16).map(query).collect()
     };
-    let ask = |held: &GameplayTagCountContainer, [all, any, none]: &[GameplayTagContainer; 3]| {
-        held.has_all_matching_gameplay_tags(all)
-            && held.has_any_matching_gameplay_tags(any)
-            && !held.has_any_matching_gameplay_tags(none)
-    };
-    asking(actors, queries, ask, tags::queries_met)
+    asking(actors, queries, |held, query| query.matches(&held.explicit_tags), tags::queries_met)
 }
 
 struct Asking<Q, F> {

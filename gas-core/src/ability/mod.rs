@@ -49,7 +49,7 @@ pub(crate) struct Abilities {
 clone_in_place!(Abilities { grants, runs, cooldowns, inputs, numbered });
 
 /// An ability that the actor has, however many holds it has on it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Grant {
     pub ability: AbilityId,
     pub level: f64,
@@ -63,8 +63,10 @@ pub(crate) struct Grant {
     pub starting: bool,
 }
 
+clone_in_place!(Grant { ability, level, vars, state, leaving, starting });
+
 /// An activation.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Run {
     pub serial: Serial,
     pub ability: AbilityId,
@@ -78,6 +80,8 @@ pub(crate) struct Run {
     pub ended: Option<EndReason>,
     pub state: Option<Packed>,
 }
+
+clone_in_place!(Run { serial, ability, scope, input, begun, committed, cancellable, ended, state });
 
 impl Abilities {
     #[inline]

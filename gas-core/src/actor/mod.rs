@@ -75,7 +75,7 @@ clone_in_place!(Actor {
     watch
 });
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Identity {
     pub name: Option<Arc<str>>,
     pub archetype: ArchetypeId,
@@ -90,6 +90,19 @@ pub(crate) struct Identity {
     /// How far each turn clock has come, at one second a turn.
     pub clocks: Vec<(Tag, Time)>,
 }
+
+clone_in_place!(Identity {
+    name,
+    archetype,
+    team,
+    party,
+    control,
+    dice,
+    life,
+    living,
+    presence,
+    clocks
+});
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Presence {

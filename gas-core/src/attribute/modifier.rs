@@ -74,7 +74,7 @@ impl From<Written> for Modifier {
 
 impl Modifier {
     /// The modifier's share at this many stacks, or `None` while its condition fails.
-    #[inline]
+    #[inline(always)]
     pub fn evaluate(&self, env: &Env<'_>, stacks: u32) -> Result<Option<Term>, FormulaError> {
         if !env.allows(self.options.when.as_deref())? {
             return Ok(None);

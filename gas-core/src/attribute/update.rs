@@ -137,7 +137,7 @@ impl Context<'_> {
         base.ok_or(CommandError::NoSuchAttribute(attribute))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn write_base(
         &mut self,
         actor: ActorId,

@@ -39,7 +39,7 @@ pub(super) struct Application<'a> {
 }
 
 impl Application<'_> {
-    #[inline]
+    #[inline(always)]
     pub fn evaluate<T>(&self, view: View<'_>, read: impl FnOnce(&Env<'_>) -> T) -> T {
         let Self { bindings, params, vars: locals, tags, dice, .. } = self;
         let env = Env { view, bindings: *bindings, params, locals, tags, dice: dice.clone() };

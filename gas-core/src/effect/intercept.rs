@@ -95,7 +95,7 @@ impl View<'_> {
     /// Passes a value through the sender's outgoing interceptors, then the receiver's incoming ones.
     ///
     /// This only reads, so that a change can still be refused and a HUD can ask what a cost would be.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn intercept(
         self,
         passing: Passing,
@@ -133,7 +133,7 @@ fn intercept_on(
         }
     }
     rules.sort_by_key(|(_, _, rule)| rule.order);
-    for (effect, index, rule) in rules {
+    for &(effect, index, rule) in &rules {
         let original = value;
         let env = effect.intercepting(passing, original, value);
         let env = Env { tags, dice: Cell::new(env.dice.get().branch(index as u64)), ..env };

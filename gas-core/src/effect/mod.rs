@@ -58,7 +58,7 @@ impl Effects {
 }
 
 /// Times are on the effect's own clock.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct ActiveEffect {
     pub serial: Serial,
     pub effect: EffectId,
@@ -77,7 +77,22 @@ pub(crate) struct ActiveEffect {
     pub details: Option<Box<Details>>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+clone_in_place!(ActiveEffect {
+    serial,
+    effect,
+    source,
+    level,
+    stacks,
+    inhibited,
+    started,
+    ends,
+    duration,
+    next_tick,
+    period,
+    details
+});
+
+#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Details {
     /// Parameters and snapshots.
     pub params: Params,
@@ -92,6 +107,8 @@ pub(crate) struct Details {
     /// With a timer for each stack, the ends after `ends`, sorted.
     pub later_ends: Vec<Time>,
 }
+
+clone_in_place!(Details { params, vars, tags, draws, spare_holds, paused_at, later_ends });
 
 impl ActiveEffect {
     #[inline]

@@ -100,7 +100,7 @@ impl<'a> EffectRef<'a> {
     }
 
     /// What its formulas read.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn env(self) -> Env<'a> {
         let (view, owner, active) = (self.holder.view, self.holder.id, self.active);
         let bindings = Bindings {

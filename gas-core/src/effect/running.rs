@@ -233,6 +233,7 @@ impl Context<'_> {
     }
 
     /// Puts the next tick, the end, or both in the world's queue. Turn clocks keep their own time.
+    #[inline]
     pub(crate) fn schedule_effect(
         &mut self,
         actor: ActorId,

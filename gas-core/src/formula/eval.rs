@@ -111,8 +111,13 @@ impl<'a> Env<'a> {
         self.number(formula).map(|count| (count + DUST) as u32)
     }
 
+    #[inline]
     pub fn params(&self, formulas: &Entries<Key, Formula>) -> Result<Params, FormulaError> {
-        formulas.iter().map(|(key, formula)| Ok((*key, self.number(formula)?))).collect()
+        let mut params = Params::new();
+        for (key, formula) in formulas.iter() {
+            params.set(*key, self.number(formula)?);
+        }
+        Ok(params)
     }
 
     #[inline]

@@ -3,7 +3,9 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use smallvec::SmallVec;
 
 use crate::actor::Serial;
+use crate::list::copy_over;
 use crate::script::TargetData;
+use crate::world::clone_in_place;
 use crate::{AbilityId, ActorId, Entries, GameplayEvent, Key, Time};
 
 /// Named numbers: the parameters of an effect or an event, or variables.
@@ -61,6 +63,11 @@ impl Clone for Params {
     #[inline]
     fn clone(&self) -> Self {
         if self.is_empty() { Self::new() } else { Self(SmallVec::from_slice(&self.0)) }
+    }
+
+    #[inline]
+    fn clone_from(&mut self, source: &Self) {
+        copy_over(&mut self.0, &source.0);
     }
 }
 
@@ -165,7 +172,7 @@ impl Bindings {
 /// What `self`, `target`, `instigator`, `level`, `param` and `event` mean to formulas and steps.
 ///
 /// An activation has one. [`View::scope`](crate::View::scope) makes one for any actor.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub struct Scope {
     pub(crate) bindings: Bindings,
     /// Parameters, and the values captured by `snapshot(..)`.
@@ -177,6 +184,8 @@ pub struct Scope {
     pub(crate) aim: Option<Box<TargetData>>,
     pub(crate) dice: Dice,
 }
+
+clone_in_place!(Scope { bindings, params, locals, tags, aim, dice });
 
 impl Scope {
     #[inline]

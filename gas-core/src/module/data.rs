@@ -10,9 +10,14 @@ use crate::{
     ActorId, ActorRef, Context, Control, EventKind, EventKinds, Fault, Library, Sections, View,
 };
 
+#[inline]
+fn find<'a, T: 'static>(library: &Library, stored: &'a [Packed]) -> Option<&'a Packed> {
+    let slot = library.registry.slot(TypeId::of::<T>())?;
+    stored.iter().find(|it| it.slot == slot)
+}
+
 fn read<T: DeserializeOwned + Default + 'static>(library: &Library, stored: &[Packed]) -> T {
-    let slot = library.registry.slot(TypeId::of::<T>());
-    stored.iter().find(|it| Some(it.slot) == slot).and_then(Packed::unpack).unwrap_or_default()
+    find::<T>(library, stored).and_then(Packed::unpack).unwrap_or_default()
 }
 
 fn write(stored: &mut Vec<Packed>, value: Packed) {
@@ -26,6 +31,15 @@ impl ActorRef<'_> {
     /// A copy of a module's state on this actor.
     pub fn data<T: ActorData>(self) -> T {
         read(self.world().library, &self.actor.data)
+    }
+
+    /// Only the start of that state, which is cheaper: `Head` has the types of `T`'s first fields.
+    ///
+    /// If the last of them is an enum, `Head` may leave out what its variants hold.
+    /// `None` when the state has never been written.
+    #[inline]
+    pub fn peek<T: ActorData, Head: DeserializeOwned>(self) -> Option<Head> {
+        find::<T>(self.world().library, &self.actor.data)?.unpack()
     }
 }
 

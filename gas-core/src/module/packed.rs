@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 
 use crate::Library;
 use crate::library::TypeSlot;
+use crate::list::copy_over;
 
 pub(crate) type Bytes = SmallVec<[u8; 40]>;
 
@@ -39,6 +40,7 @@ impl Packed {
         Some(Self { slot, bytes })
     }
 
+    #[inline]
     pub(crate) fn unpack<T: DeserializeOwned>(&self) -> Option<T> {
         postcard::from_bytes(&self.bytes).ok()
     }
@@ -47,6 +49,12 @@ impl Packed {
 impl Clone for Packed {
     fn clone(&self) -> Self {
         Self { slot: self.slot, bytes: Bytes::from_slice(&self.bytes) }
+    }
+
+    #[inline]
+    fn clone_from(&mut self, source: &Self) {
+        self.slot = source.slot;
+        copy_over(&mut self.bytes, &source.bytes);
     }
 }
 

@@ -1,5 +1,6 @@
 use std::any::TypeId;
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
+use std::hash::{BuildHasherDefault, Hasher};
 use std::sync::Arc;
 
 use gas_tags::Tag;
@@ -35,7 +36,7 @@ pub struct Registry {
     pub(crate) fields: Vec<FieldEntry>,
     /// Sorted by name once every module has registered.
     pub(crate) types: Vec<TypeEntry>,
-    slots: Vec<(TypeId, TypeSlot)>,
+    slots: HashMap<TypeId, TypeSlot, BuildHasherDefault<AlreadyHashed>>,
     claimed: BTreeSet<(&'static str, String)>,
     conflicts: Vec<Diagnostic>,
 }
@@ -87,6 +88,26 @@ fn read_shared<T: DeserializeOwned + Send + Sync + 'static>(
     node: &Node,
 ) -> Option<Shared> {
     session.read::<T>(node).map(|value| Box::new(value) as Shared)
+}
+
+/// A `TypeId` is a hash as it is.
+#[derive(Default)]
+struct AlreadyHashed(u64);
+
+impl Hasher for AlreadyHashed {
+    fn write(&mut self, bytes: &[u8]) {
+        self.0 = bytes.iter().fold(self.0, |hash, &byte| hash.rotate_left(8) ^ u64::from(byte));
+    }
+
+    #[inline]
+    fn write_u64(&mut self, hash: u64) {
+        self.0 ^= hash;
+    }
+
+    #[inline]
+    fn finish(&self) -> u64 {
+        self.0
+    }
 }
 
 impl Registry {
@@ -228,7 +249,7 @@ impl Registry {
 
     #[inline]
     pub(crate) fn slot(&self, type_id: TypeId) -> Option<TypeSlot> {
-        self.slots.iter().find(|(known, _)| *known == type_id).map(|&(_, slot)| slot)
+        self.slots.get(&type_id).copied()
     }
 
     pub(crate) fn role(&self, packed: &Packed) -> Option<Role> {

@@ -173,11 +173,18 @@ impl Context<'_> {
     /// A task has taken its last step.
     #[inline]
     pub(super) fn finish(&mut self, id: TaskId) {
-        let Some(finished) = self.remove_task(id) else { return };
-        match finished.role {
-            Role::Body(run) => self.end_run(id.actor, run, EndReason::Completed),
-            Role::Branch(serial) => drop(self.join(TaskId { serial, ..id }, finished.scope)),
-            Role::Steps | Role::Result(_) | Role::Request => {}
+        let Ok(task) = self.task(id) else { return };
+        match task.role {
+            Role::Body(run) => {
+                self.remove_task(id);
+                self.end_run(id.actor, run, EndReason::Completed);
+            }
+            Role::Branch(serial) => {
+                let scope = task.scope.clone();
+                self.remove_task(id);
+                let _ = self.join(TaskId { serial, ..id }, scope);
+            }
+            Role::Steps | Role::Result(_) | Role::Request => self.remove_task(id),
         }
     }
 

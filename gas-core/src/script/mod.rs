@@ -58,7 +58,7 @@ struct TaskId {
 }
 
 /// A step list on its way: where it has come to, and what it is waiting for.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Task {
     pub serial: Serial,
     /// The first task of its script. They share variables, and `End` stops them all.
@@ -75,6 +75,20 @@ pub(crate) struct Task {
     pub wait: Wait,
     pub deadline: Time,
 }
+
+clone_in_place!(Task {
+    serial,
+    family,
+    role,
+    owner,
+    bond,
+    scope,
+    agent,
+    cause,
+    frames,
+    wait,
+    deadline
+});
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Role {

@@ -202,7 +202,7 @@ impl Context<'_> {
 
     pub(super) fn close_request(&mut self, id: TaskId) {
         match self.task(id).map(|task| (task.role, task.request())) {
-            Ok((Role::Request, _)) => drop(self.remove_task(id)),
+            Ok((Role::Request, _)) => self.remove_task(id),
             Ok((_, Some((request, name)))) => {
                 self.emit(id.actor, EventKinds::REQUESTS, || EventKind::RequestClosed {
                     request,

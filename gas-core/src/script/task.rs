@@ -1,6 +1,6 @@
 //! Starting, driving and stopping tasks.
 
-use smallvec::smallvec;
+use smallvec::{SmallVec, smallvec};
 
 use super::{Bond, Frame, FrameKind, Role, Step, Steps, Task, TaskId, Wait};
 use crate::actor::Presence;
@@ -198,28 +198,30 @@ impl Context<'_> {
     }
 
     /// Takes a task out, and releases what it holds.
-    #[inline]
-    pub(super) fn remove_task(&mut self, id: TaskId) -> Option<Task> {
-        let holder = self.edit(id.actor, Sections::SCRIPTS)?;
-        let task = holder.scripts.position(id.serial).map(|at| holder.scripts.tasks.remove(at))?;
-        if task.bond == Bond::Detached
-            || task.wait == Wait::Until
-            || self.view().is_departed(task.agent)
-        {
+    pub(super) fn remove_task(&mut self, id: TaskId) {
+        let Some(scripts) = self.edit(id.actor, Sections::SCRIPTS).map(|it| &mut it.scripts) else {
+            return;
+        };
+        let Some(at) = scripts.position(id.serial) else { return };
+        let Task { bond, wait, agent, ref frames, .. } = scripts.tasks[at];
+        let mut scopes = SmallVec::<[Serial; 4]>::new();
+        for frame in frames {
+            if let FrameKind::With(scope) = frame.kind {
+                scopes.push(scope);
+            }
+        }
+        // A task is large, and this drops it where it is.
+        scripts.tasks.drain(at..=at);
+        if bond == Bond::Detached || wait == Wait::Until || self.view().is_departed(agent) {
             self.unsettle(id.actor);
         }
-        if let Wait::Request { request, name } = task.wait {
+        if let Wait::Request { request, name } = wait {
             self.emit(id.actor, EventKinds::REQUESTS, || EventKind::RequestClosed {
                 request,
                 name,
             });
         }
-        for frame in task.frames.iter().rev() {
-            if let FrameKind::With(scope) = frame.kind {
-                self.release(id.actor, Owner::Steps(scope));
-            }
-        }
-        Some(task)
+        scopes.iter().rev().for_each(|&scope| self.release(id.actor, Owner::Steps(scope)));
     }
 
     /// Stops the tasks that match, with those that they started.

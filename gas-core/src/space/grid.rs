@@ -1,10 +1,12 @@
 //! A hashed grid of avatars. It is an index: it can be rebuilt, and its order decides nothing.
 
+use std::ops::ControlFlow;
+
 use super::Vec3;
 use crate::ActorId;
 
 /// The side of a cell, in metres.
-const CELL: f64 = 4.0;
+const CELL: f64 = 8.0;
 
 /// Index 0 belongs to no actor, so it can end a list.
 const END: u32 = 0;
@@ -72,17 +74,22 @@ impl Grid {
         self.links[next as usize].previous = previous;
     }
 
-    /// Visits each avatar that may be within `radius`, once.
-    pub fn candidates(&self, centre: Vec3, radius: f64, mut visit: impl FnMut(ActorId, Vec3)) {
+    /// Visits each avatar that may be within `radius`, once, until `visit` breaks.
+    pub fn candidates(
+        &self,
+        centre: Vec3,
+        radius: f64,
+        mut visit: impl FnMut(ActorId, Vec3) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
         let reach = Vec3::new(radius, radius, radius);
         let (low, high) = (cell_of(centre - reach), cell_of(centre + reach));
         let cells: f64 = (0..3)
             .map(|axis| (f64::from(high[axis]) - f64::from(low[axis]) + 1.0).max(1.0))
             .product();
         let mut offer =
-            |link: &Link| link.actor.into_iter().for_each(|actor| visit(actor, link.position));
+            |link: &Link| link.actor.into_iter().try_for_each(|actor| visit(actor, link.position));
         if cells >= self.links.len() as f64 {
-            return self.links.iter().for_each(offer);
+            return self.links.iter().try_for_each(offer);
         }
         for x in low[0]..=high[0] {
             for y in low[1]..=high[1] {
@@ -91,13 +98,14 @@ impl Grid {
                     while index != END {
                         let link = &self.links[index as usize];
                         if link.cell == [x, y, z] {
-                            offer(link);
+                            offer(link)?;
                         }
                         index = link.next;
                     }
                 }
             }
         }
+        ControlFlow::Continue(())
     }
 
     fn link(&mut self, index: usize) {

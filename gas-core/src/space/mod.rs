@@ -2,7 +2,7 @@
 
 mod grid;
 
-use std::ops::{Add, Mul, Sub};
+use std::ops::{Add, ControlFlow, Mul, Sub};
 
 use serde::{Deserialize, Serialize};
 
@@ -125,13 +125,33 @@ impl View<'_> {
     /// The cost follows the number of avatars nearby, not the size of the world.
     pub fn actors_within(self, centre: Vec3, radius: f64, found: &mut impl Extend<ActorId>) {
         let mut near = smallvec::SmallVec::<[(f64, ActorId); 32]>::new();
-        self.state.grid.candidates(centre, radius + DUST, |actor, position| {
-            let distance = position.distance(centre);
-            if distance <= radius + DUST {
-                near.push((distance, actor));
-            }
+        self.visit_within(centre, radius, |actor, distance| {
+            near.push((distance, actor));
+            ControlFlow::Continue(())
         });
         near.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
         found.extend(near.iter().map(|&(_, actor)| actor));
+    }
+
+    /// Whether any actor within `radius` passes a test. In a crowd, it stops at the first that does.
+    pub fn any_within(self, centre: Vec3, radius: f64, test: impl Fn(ActorId) -> bool) -> bool {
+        self.visit_within(centre, radius, |actor, _| match test(actor) {
+            true => ControlFlow::Break(()),
+            false => ControlFlow::Continue(()),
+        })
+    }
+
+    /// In no order that anything may depend on. It says whether `visit` broke off.
+    fn visit_within(
+        self,
+        centre: Vec3,
+        radius: f64,
+        mut visit: impl FnMut(ActorId, f64) -> ControlFlow<()>,
+    ) -> bool {
+        let within = |actor, position: Vec3| match position.distance(centre) {
+            distance if distance <= radius + DUST => visit(actor, distance),
+            _ => ControlFlow::Continue(()),
+        };
+        self.state.grid.candidates(centre, radius + DUST, within).is_break()
     }
 }

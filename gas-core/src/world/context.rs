@@ -138,7 +138,7 @@ impl<'a> Context<'a> {
         self.state.actors.unstamped(actor)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn emit(
         &mut self,
         actor: ActorId,

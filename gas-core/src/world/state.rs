@@ -13,10 +13,12 @@ use crate::{
 macro_rules! clone_in_place {
     ($type:ident { $($field:ident),* }) => {
         impl Clone for $type {
+            #[inline]
             fn clone(&self) -> Self {
                 Self { $($field: self.$field.clone()),* }
             }
 
+            #[inline]
             fn clone_from(&mut self, source: &Self) {
                 $(self.$field.clone_from(&source.$field);)*
             }

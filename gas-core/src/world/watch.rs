@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 
+use super::clone_in_place;
 use crate::actor::Presence;
 use crate::formula::Bindings;
 use crate::{ActorId, Context, EffectHandle, Formula, Library, Revision, Sections, limits};
@@ -10,7 +11,7 @@ use crate::{ActorId, Context, EffectHandle, Formula, Library, Revision, Sections
 type Links = SmallVec<[(ActorId, Sections); 2]>;
 
 /// An index beside an actor's state. It is not saved, and plays no part in comparisons.
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub(crate) struct Watch {
     stamps: [Revision; Sections::COUNT],
     /// The sections that anyone follows, or once did.
@@ -19,11 +20,15 @@ pub(crate) struct Watch {
     links: Option<Box<Neighbours>>,
 }
 
-#[derive(Clone, Debug, Default)]
+clone_in_place!(Watch { stamps, followed, links });
+
+#[derive(Debug, Default)]
 struct Neighbours {
     followers: Links,
     follows: Links,
 }
+
+clone_in_place!(Neighbours { followers, follows });
 
 impl PartialEq for Watch {
     fn eq(&self, _: &Self) -> bool {
