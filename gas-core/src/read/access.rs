@@ -236,7 +236,10 @@ impl<'a> Variant<'a> {
             return Ok(Self { name: "Module", payload: from });
         }
         let own = variants.iter().copied().filter(|&name| (of, name) != ("Command", "Module"));
-        let known: Vec<&str> = own.chain(registered).collect();
+        // A scenario's own steps stand where its commands do.
+        let beside =
+            from.session.other_names.iter().filter(|it| of == "Command" && !variants.contains(it));
+        let known: Vec<&str> = beside.copied().chain(own).chain(registered).collect();
         let Some(written) = written else {
             let unquoted = from.node.as_str().filter(|text| known.contains(text));
             let help = unquoted.map(|name| format!("write `{name}` without quotes"));
