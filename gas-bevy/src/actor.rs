@@ -1,9 +1,13 @@
 //! An actor and its entity begin and end together.
 
+use std::collections::HashMap;
+
+use bevy_ecs::entity::EntityHashMap;
 use bevy_ecs::prelude::*;
 use bevy_transform::prelude::*;
 use gas_core::{ActorId, Spawn};
 
+use crate::pose::Followed;
 use crate::{Axes, Gas};
 
 /// Marks the entity of an actor. The plugin adds it; `On<Add, Actor>` is the place to add a model.
@@ -12,8 +16,8 @@ use crate::{Axes, Gas};
 /// entity.
 #[derive(Component, Debug, PartialEq, Eq)]
 #[component(immutable)]
-#[require(Transform)]
-pub struct Actor(pub(crate) ActorId);
+#[require(Transform, Followed)]
+pub struct Actor(ActorId);
 
 impl Actor {
     /// Its handle, for commands.
@@ -28,6 +32,67 @@ impl Actor {
 #[derive(Component, Clone, Debug)]
 #[require(Transform)]
 pub struct SpawnActor(pub Spawn);
+
+/// Which entity stands for which actor.
+#[derive(Default)]
+pub(crate) struct Links {
+    entities: HashMap<ActorId, Entity>,
+    actors: EntityHashMap<ActorId>,
+    /// Entities whose actors are gone, kept until the game has read their last events.
+    pub departed: Vec<Entity>,
+    /// Actors may have come or gone with no event.
+    pub unsure: bool,
+}
+
+impl Links {
+    pub fn entity(&self, actor: ActorId) -> Option<Entity> {
+        self.entities.get(&actor).copied()
+    }
+
+    pub fn actor(&self, entity: Entity) -> Option<ActorId> {
+        self.actors.get(&entity).copied()
+    }
+
+    fn add(&mut self, actor: ActorId, entity: Entity) {
+        self.entities.insert(actor, entity);
+        self.actors.insert(entity, actor);
+    }
+
+    fn remove(&mut self, entity: Entity) -> Option<ActorId> {
+        self.actors.remove(&entity).inspect(|actor| _ = self.entities.remove(actor))
+    }
+
+    /// Another world uses the same handles for other actors.
+    pub fn start_over(&mut self) {
+        self.entities.clear();
+        self.departed.extend(self.actors.drain().map(|(entity, _)| entity));
+        self.unsure = true;
+    }
+}
+
+/// Makes the entity for an actor that the game did not bring one for.
+pub(crate) fn embody(
+    gas: &mut Gas,
+    actor: ActorId,
+    axes: Axes,
+    commands: &mut Commands,
+) -> Option<Entity> {
+    let pose = gas.view().actor(actor).ok()?.pose();
+    let mut entity = commands.spawn(Transform::IDENTITY);
+    // Observers of the new actor find it in place.
+    entity.queue(axes.place(pose)).insert(Actor(actor));
+    gas.links.add(actor, entity.id());
+    Some(entity.id())
+}
+
+/// Matches entities to actors again, after the world was replaced or reloaded.
+pub(crate) fn relink(gas: &mut Gas, axes: Axes, commands: &mut Commands) {
+    let gone = gas.links.actors.keys().copied().filter(|&entity| gas.actor(entity).is_none());
+    let new = gas.view().actors().map(|it| it.id()).filter(|&actor| gas.entity(actor).is_none());
+    let (gone, new) = (Vec::from_iter(gone), Vec::from_iter(new));
+    gas.links.departed.extend(gone);
+    new.into_iter().for_each(|actor| _ = embody(gas, actor, axes, commands));
+}
 
 pub(crate) fn spawn_with_entity(
     insert: On<Insert, SpawnActor>,

@@ -63,11 +63,6 @@ fn take_up(ecs: &mut World, library: Arc<Library>) -> Result<ContentEvent, Diagn
     }
     // A waiting event may name something that the new content lacks.
     let _ = ecs.run_system_cached(event::publish);
-    let gas = ecs.resource_mut::<Gas>().into_inner();
-    let dropped =
-        gas.world.reload(library).map_err(|error| Diagnostic::unplaced(error.to_string()))?;
-    let gone = gas.links.iter().filter(|&(_, actor)| gas.world.actor(actor).is_err());
-    let gone: Vec<_> = gone.map(|(entity, _)| entity).collect();
-    gas.links.departed.extend(gone);
-    Ok(ContentEvent::Reloaded(dropped))
+    let dropped = ecs.resource_mut::<Gas>().reload(library);
+    Ok(ContentEvent::Reloaded(dropped.map_err(|error| Diagnostic::unplaced(error.to_string()))?))
 }

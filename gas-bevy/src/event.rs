@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
-use gas_core::{ActorId, AvatarId, Cue, CuePhase, Event, EventKind, Library, ModuleEvent, Pose};
+use gas_core::{AvatarId, Cue, CuePhase, Event, EventKind, Library, ModuleEvent};
+use gas_net::{ClientNotice, ServerNotice};
 
-use crate::{Actor, Axes, Gas};
+use crate::{Axes, Gas, actor};
 
 /// Something that happened to an actor, in causal order. Read it with a `MessageReader`.
 #[derive(Message, Clone, Debug)]
@@ -36,17 +37,35 @@ pub struct CueEvent {
     pub phase: CuePhase,
 }
 
+/// News of connections. Read it with a `MessageReader`.
+#[derive(Message, Clone, Debug, PartialEq, Eq)]
+pub enum NetEvent {
+    /// On a server: a client came or went.
+    Server(ServerNotice),
+    /// On a client: it joined or left, or the server refused an input.
+    Client(ClientNotice),
+}
+
 pub(crate) fn publish(
     mut gas: ResMut<Gas>,
     axes: Res<Axes>,
     mut messages: MessageWriter<GasEvent>,
+    mut events: Local<Vec<Event>>,
     mut commands: Commands,
 ) {
-    for event in gas.world.take_events() {
+    if std::mem::take(&mut gas.links.unsure) {
+        actor::relink(&mut gas, *axes, &mut commands);
+    }
+    gas.take_events(&mut events);
+    for event in events.drain(..) {
         let mut entity = gas.entity(event.actor);
         match (&event.kind, entity) {
             (EventKind::Spawned { .. }, None) => {
-                entity = embody(&mut gas, event.actor, *axes, &mut commands);
+                entity = actor::embody(&mut gas, event.actor, *axes, &mut commands);
+            }
+            // On a client, an actor can stop being relevant and come back within one tick.
+            (EventKind::Spawned { .. }, Some(entity)) => {
+                gas.links.departed.retain(|&it| it != entity)
             }
             // The first avatar is where its entity already is.
             (&EventKind::AvatarSpawned { avatar, pose }, Some(entity)) if avatar > AvatarId(1) => {
@@ -62,12 +81,10 @@ pub(crate) fn publish(
     }
 }
 
-/// Makes the entity for an actor that the game did not bring one for.
-fn embody(gas: &mut Gas, actor: ActorId, axes: Axes, commands: &mut Commands) -> Option<Entity> {
-    let pose: Pose = gas.view().actor(actor).ok()?.pose();
-    let mut entity = commands.spawn(bevy_transform::components::Transform::IDENTITY);
-    // Observers of the new actor find it in place.
-    entity.queue(axes.place(pose)).insert(Actor(actor));
-    gas.links.add(actor, entity.id());
-    Some(entity.id())
+pub(crate) fn publish_notices(mut gas: ResMut<Gas>, mut messages: MessageWriter<NetEvent>) {
+    if let Some(server) = gas.server() {
+        messages.write_batch(server.drain_notices().map(NetEvent::Server));
+    } else if let Some(client) = gas.client() {
+        messages.write_batch(client.drain_notices().map(NetEvent::Client));
+    }
 }

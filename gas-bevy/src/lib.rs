@@ -33,7 +33,11 @@ mod pose;
 
 pub use actor::{Actor, SpawnActor};
 pub use content::ContentEvent;
-pub use event::{CueEvent, GasEvent};
-pub use gas::Gas;
+pub use event::{CueEvent, GasEvent, NetEvent};
+pub use gas::{Gas, InputError};
 pub use plugin::{GasPlugin, GasSystems};
 pub use pose::{Axes, to_bevy, to_gas};
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/bevy.md")]
+struct Manual;

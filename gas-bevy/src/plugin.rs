@@ -6,7 +6,7 @@ use bevy_ecs::prelude::*;
 use gas_core::Loader;
 
 use crate::content::{self, Recipe};
-use crate::{Axes, ContentEvent, Gas, GasEvent, actor, event, gas, pose};
+use crate::{Axes, ContentEvent, Gas, GasEvent, NetEvent, actor, event, gas, pose};
 
 /// The one plugin. Add it after Bevy's own.
 ///
@@ -29,6 +29,8 @@ pub struct GasPlugin {
 pub enum GasSystems {
     /// In `PreUpdate`: content loads and reloads. Look ids up after it.
     Load,
+    /// For the transport: give the server or the client what has arrived.
+    Receive,
     /// For the game: move transforms here.
     Move,
     /// Transforms that changed become poses.
@@ -39,6 +41,8 @@ pub enum GasSystems {
     Advance,
     /// For the game: read this tick's events here. Entities of despawned actors last until its end.
     React,
+    /// For the transport: flush the server or the client.
+    Flush,
 }
 
 impl GasPlugin {
@@ -68,21 +72,27 @@ impl GasPlugin {
 
 impl Plugin for GasPlugin {
     fn build(&self, app: &mut App) {
-        use GasSystems::{Act, Advance, Move, Poses, React};
+        use GasSystems::{Act, Advance, Flush, Move, Poses, React, Receive};
         let ready = resource_exists::<Gas>;
         app.insert_resource(self.axes)
             .insert_resource(self.recipe.clone())
             .add_message::<GasEvent>()
             .add_message::<ContentEvent>()
+            .add_message::<NetEvent>()
             .add_observer(actor::spawn_with_entity)
             .add_observer(actor::despawn_with_entity)
-            .configure_sets(FixedUpdate, (Move, Poses, Act, Advance, React).chain().run_if(ready))
+            .configure_sets(
+                FixedUpdate,
+                (Receive, Move, Poses, Act, Advance, React, Flush).chain().run_if(ready),
+            )
             .add_systems(
                 FixedUpdate,
                 (
                     pose::report.in_set(Poses),
-                    (gas::advance, event::publish).chain().in_set(Advance),
-                    actor::despawn_departed.after(React).run_if(ready),
+                    (gas::advance, event::publish_notices, event::publish, pose::follow)
+                        .chain_ignore_deferred()
+                        .in_set(Advance),
+                    actor::despawn_departed.in_set(Flush),
                 ),
             );
         content::start(app, &self.folders);

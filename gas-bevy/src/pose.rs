@@ -3,7 +3,7 @@
 use bevy_ecs::prelude::*;
 use bevy_math::Vec3;
 use bevy_transform::prelude::*;
-use gas_core::Pose;
+use gas_core::{CommandError, Pose};
 
 use crate::{Actor, Gas};
 
@@ -55,23 +55,48 @@ pub fn to_gas(vector: Vec3) -> gas_core::Vec3 {
 }
 
 /// A passenger also moves when its vehicle does.
-type Carried = (With<ChildOf>, Changed<GlobalTransform>);
+type Carried = (With<Actor>, With<ChildOf>, Changed<GlobalTransform>);
 
 pub(crate) fn report(
     mut gas: ResMut<Gas>,
     axes: Res<Axes>,
-    moved: Query<(Entity, &Actor), Changed<Transform>>,
-    carried: Query<(Entity, &Actor), Carried>,
+    moved: Query<Entity, (With<Actor>, Changed<Transform>)>,
+    carried: Query<Entity, Carried>,
     transforms: TransformHelper,
 ) {
-    let Some(world) = gas.authority() else { return };
-    moved.iter().chain(&carried).for_each(|(entity, actor)| {
+    if gas.authority().is_none() {
+        return;
+    }
+    moved.iter().chain(&carried).for_each(|entity| {
         // The stored global transform is a frame old.
         if let Ok(transform) = transforms.compute_global_transform(entity)
-            && let Err(error @ gas_core::CommandError::OutOfRange) =
-                world.set_pose(actor.id(), axes.pose(&transform))
+            && let Some((actor, world)) = gas.links.actor(entity).zip(gas.authority())
+            && let Err(error @ CommandError::OutOfRange) =
+                world.set_pose(actor, axes.pose(&transform))
         {
             tracing::warn!("the transform of {entity} is ignored: {error}");
         }
     });
+}
+
+/// On a client, the pose that the transform was last moved to.
+#[derive(Component, Default)]
+pub(crate) struct Followed(Option<Pose>);
+
+pub(crate) fn follow(
+    mut gas: ResMut<Gas>,
+    axes: Res<Axes>,
+    mut actors: Query<(Entity, &mut Followed)>,
+    mut commands: Commands,
+) {
+    if gas.client().is_none() {
+        return;
+    }
+    for (entity, mut followed) in &mut actors {
+        if let Some(pose) = gas.actor(entity).map(|it| it.pose())
+            && followed.0.replace(pose) != Some(pose)
+        {
+            commands.entity(entity).queue_silenced(axes.place(pose));
+        }
+    }
 }

@@ -163,3 +163,21 @@ fn an_observer_on_the_entity_sees_each_phase_of_a_cue() {
     let seen = &game.ecs().resource::<Phases>().0;
     assert!(matches!(seen[..], [OnActive(_), WhileActive(_), Removed(_)]), "{seen:?}");
 }
+
+#[test]
+fn a_loaded_save_brings_its_own_entities() {
+    let (mut game, hero) = game_with_hero();
+    let (actor, save) = (game.actor(hero).id(), game.gas().view().save());
+    game.spawn("Hero", Transform::IDENTITY);
+    game.ecs().get_mut::<Transform>(hero).unwrap().translation.x = 50.0;
+    let (saved, _) = gas_core::World::load(game.gas().library().clone(), &save).unwrap();
+    game.gas_mut().play(saved);
+    game.tick(2);
+    assert_eq!(game.actor_entities(), 1);
+    let restored = game.gas().entity(actor).unwrap();
+    assert_eq!(
+        game.ecs().get::<Transform>(restored).unwrap().translation,
+        Vec3::new(1.0, 2.0, 0.0)
+    );
+    assert_eq!(position(&game, restored), Vec3::new(1.0, 2.0, 0.0));
+}

@@ -2,6 +2,7 @@
 
 mod actors;
 mod content;
+mod network;
 
 use bevy_app::prelude::*;
 use bevy_ecs::prelude::*;
@@ -28,6 +29,7 @@ impl Game {
         let mut game = Self(app);
         game.listen::<gas_bevy::GasEvent>();
         game.listen::<gas_bevy::ContentEvent>();
+        game.listen::<gas_bevy::NetEvent>();
         // Bevy's first update takes no time.
         game.tick(1);
         game
@@ -56,8 +58,12 @@ impl Game {
         self.0.world().resource()
     }
 
+    fn gas_mut(&mut self) -> &mut Gas {
+        self.ecs().resource_mut::<Gas>().into_inner()
+    }
+
     fn rules(&mut self) -> &mut gas_core::World {
-        self.ecs().resource_mut::<Gas>().into_inner().authority().unwrap()
+        self.gas_mut().authority().unwrap()
     }
 
     fn id<T: Named>(&self, name: &str) -> T {
