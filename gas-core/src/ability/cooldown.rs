@@ -204,6 +204,22 @@ impl Context<'_> {
         Ok(())
     }
 
+    /// Moves a running cooldown to the tag that new content has its ability share.
+    pub(crate) fn share_cooldowns(&mut self, actor: ActorId) {
+        let library = self.library;
+        let Some(holder) = self.edit(actor, Sections::ABILITIES) else { return };
+        let cooldowns = &mut holder.abilities.cooldowns;
+        for at in 0..cooldowns.len() {
+            if let Pool::Own(ability) = cooldowns[at].pool
+                && let pool = library.abilities[ability].pool(ability)
+                && cooldowns.iter().all(|it| it.pool != pool)
+            {
+                cooldowns[at].pool = pool;
+            }
+        }
+        self.update_cooldown_tags(actor);
+    }
+
     /// Grants and takes back the tags of shared cooldowns.
     pub(crate) fn update_cooldown_tags(&mut self, actor: ActorId) {
         let now = self.now();

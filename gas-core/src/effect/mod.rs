@@ -6,6 +6,7 @@ mod def;
 mod execute;
 mod intercept;
 mod read;
+mod redefine;
 mod remove;
 mod running;
 mod spec;

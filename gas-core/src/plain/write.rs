@@ -179,7 +179,7 @@ impl ser::Serializer for &mut Writer<'_> {
         serialize_i64(i64) => |value| u64::try_from(value).map_or(Token::Negative(value), Token::Natural);
         serialize_f32(f32) => |value| Token::number(value.into());
         serialize_f64(f64) => |value| Token::number(value);
-        serialize_char(char) serialize_str(&str) => |value| Token::Text(value.to_string().into());
+        serialize_i128(i128) serialize_u128(u128) serialize_char(char) serialize_str(&str) => |value| Token::Text(value.to_string().into());
     }
 
     fn serialize_bytes(self, bytes: &[u8]) -> Written {

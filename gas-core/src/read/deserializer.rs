@@ -143,6 +143,15 @@ impl<'a> NodeDeserializer<'a> {
         }
     }
 
+    /// A save has these in quotes, as no number in a file is that wide.
+    fn wide_integer<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Failure> {
+        match self.node.as_str().map(|text| (text.parse(), text.parse())) {
+            Some((Ok(natural), _)) => visitor.visit_u128(natural),
+            Some((_, Ok(negative))) => visitor.visit_i128(negative),
+            _ => self.integer(visitor),
+        }
+    }
+
     fn tuple<V: Visitor<'a>>(self, length: usize, visitor: V) -> Result<V::Value, Failure> {
         let items = match &self.node.value {
             Value::List(items) | Value::Call(_, Arguments::Positional(items)) => items,
@@ -195,8 +204,9 @@ impl<'a> Deserializer<'a> for NodeDeserializer<'a> {
             Some(Ok(truth)) => visitor.visit_bool(truth),
             _ => Err(this.expected("`true` or `false`")),
         };
-        fn [deserialize_i8 deserialize_i16 deserialize_i32 deserialize_i64 deserialize_i128
-            deserialize_u8 deserialize_u16 deserialize_u32 deserialize_u64 deserialize_u128]() |this, visitor| this.integer(visitor);
+        fn [deserialize_i8 deserialize_i16 deserialize_i32 deserialize_i64
+            deserialize_u8 deserialize_u16 deserialize_u32 deserialize_u64]() |this, visitor| this.integer(visitor);
+        fn [deserialize_i128 deserialize_u128]() |this, visitor| this.wide_integer(visitor);
         fn [deserialize_f64]() |this, visitor| visitor.visit_f64(this.number()?);
         fn [deserialize_f32]() |this, visitor| match this.number()? {
             number if (number as f32).is_finite() == number.is_finite() => visitor.visit_f64(number),

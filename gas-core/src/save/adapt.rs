@@ -19,6 +19,7 @@ impl Context<'_> {
         self.batched(|world| {
             world.adapt_effects(actor, dropped);
             world.adapt_abilities(actor, before, dropped);
+            world.share_cooldowns(actor);
             world.release_orphans(actor);
             world.adapt_kits(actor, before);
             world.adapt_attributes(actor);
@@ -39,25 +40,27 @@ impl Context<'_> {
             };
             let fits = fits
                 && def.period.is_some() == (effect.active.next_tick != crate::Time::NEVER)
+                && effect.active.started <= effect.now()
                 && effect.active.next_tick.min(effect.active.ends)
                     >= details.paused_at.unwrap_or(effect.now())
                 && def.params.iter().all(|&key| details.params.get(key).is_some())
                 && def.vars.iter().all(|&(key, _)| details.vars.get(key).is_some());
-            if fits {
-                kept.push(effect.handle());
+            let name = || self.library.name(effect.id()).to_owned();
+            if !fits {
+                dropped.0.insert(Loss::Effect { actor, effect: name() });
+            } else if effect.misses_its_source() {
+                dropped.0.insert(Loss::Source { actor, effect: name() });
             } else {
-                dropped.0.insert(Loss::Effect {
-                    actor,
-                    effect: self.library.name(effect.id()).to_owned(),
-                });
-                lost.push(effect.handle());
+                kept.push(effect.handle());
+                continue;
             }
+            lost.push(effect.handle());
         }
         if let Some(holder) = self.edit(actor, Sections::ATTRIBUTES) {
             holder.attributes.modifiers.clear();
         }
         lost.into_iter().for_each(|handle| self.end_effect(handle, RemovalReason::Removed));
-        kept.into_iter().for_each(|handle: EffectHandle| self.update_terms(handle));
+        kept.into_iter().for_each(|handle: EffectHandle| self.follow_definition(handle));
     }
 
     fn adapt_abilities(&mut self, actor: ActorId, before: &Content, dropped: &mut Dropped) {
@@ -158,6 +161,13 @@ impl Context<'_> {
             if let Held::Attributes(set) = hold.held { Some(set) } else { None }
         });
         let held: Vec<_> = held.collect();
+        let library = self.library;
+        let sets = || held.iter().chain(&library.archetypes[archetype].kit.attribute_sets);
+        if let Some(holder) = self.edit(actor, Sections::ATTRIBUTES) {
+            holder.attributes.slots.retain(|slot| {
+                sets().any(|&set| library.attribute_sets[set].contains(&slot.attribute))
+            });
+        }
         self.start_attributes(actor, archetype);
         self.add_attribute_sets(actor, &held);
         let all: Vec<_> = self.actor(actor).into_iter().flat_map(ActorRef::attributes).collect();

@@ -100,6 +100,9 @@ pub fn write_atomically(path: impl AsRef<Path>, bytes: &[u8]) -> std::io::Result
     let folder = path.parent().unwrap_or(&path);
     let mut file =
         tempfile::Builder::new().make_in(folder, |draft| std::fs::File::create_new(draft))?;
+    if let Ok(old) = path.metadata() {
+        file.as_file().set_permissions(old.permissions())?;
+    }
     file.write_all(bytes)?;
     file.as_file().sync_all()?;
     file.persist(path).map(drop).map_err(|failure| failure.error)

@@ -86,6 +86,9 @@ pub enum Loss {
     /// A running effect was removed, as it can no longer last in the way that it did.
     #[error("`{effect}` has changed, and was removed from {actor}")]
     Effect { actor: ActorId, effect: String },
+    /// A running effect was removed, as its modifiers read a source that has left no last values.
+    #[error("`{effect}` has lost its source, and was removed from {actor}")]
+    Source { actor: ActorId, effect: String },
 }
 
 impl Dropped {
@@ -176,7 +179,17 @@ impl Library {
 
 impl<'a> View<'a> {
     /// The whole world. Events that have not been drained are no part of it.
+    ///
+    /// A batch that is open is saved as if it had ended.
     pub fn save(self) -> Save {
+        if self.state.batch.depth > 0 {
+            let mut state = self.state.clone();
+            state.batch.depth = 0;
+            let mut copy = crate::Context { library: self.library, state: &mut state };
+            copy.flush_attributes();
+            copy.settle();
+            return copy.view().save();
+        }
         self.save_with(self.shared(), self.state.actors.iter().collect())
     }
 

@@ -99,3 +99,58 @@ fn nobody_stays_down_under_an_ability_that_is_gone() {
         "alive(cat) and cat.Health == 100 and not cat has Status.Death and granted(cat, Fall)",
     );
 }
+
+#[test]
+fn a_running_effect_gives_the_abilities_and_cues_that_it_now_lists() {
+    let mut game = Match::under_way();
+    game.play(r#"[Apply(effect: "Might", to: "box")]"#);
+    let cue = ("tags: [\"State.Burning\", ", "tags: [\"GameplayCue.Glow\", \"State.Burning\", ");
+    let gifts = (
+        "duration: 20,",
+        r#"duration: 20, grants_abilities: ["Cast"], cues: ["GameplayCue.Glow"],"#,
+    );
+    game.reload(&[cue, gifts]);
+    game.expect("granted(box, Cast) and cue(box, GameplayCue.Glow)");
+    game.play(r#"[Activate(who: "bob", ability: "Cast", target: "ann")]"#);
+    game.0.take_events();
+    game.reload(&[cue, gifts, ("base: 10)", "base: 11)")]);
+    assert_eq!(game.0.events(), [], "what it still lists is left alone");
+    game.reload(&[cue]);
+    game.expect("not granted(box, Cast) and not cue(box, GameplayCue.Glow)");
+}
+
+#[test]
+fn an_effect_that_has_lost_its_condition_is_no_longer_inhibited() {
+    let mut game = Match::under_way();
+    game.reload(&[("duration: 20,", r#"duration: 20, active_while: "self.Mana < 0","#)]);
+    game.expect("bob.Power == 10");
+    game.reload(&[]);
+    game.expect("bob.Power == 15");
+}
+
+#[test]
+fn an_effect_that_now_counts_turns_does_not_take_its_seconds_for_turns() {
+    let mut game = Match::under_way();
+    assert_eq!(
+        game.reload(&[("duration: 20,", r#"duration: 20, clock: "Event.Turn","#)]),
+        ["`Might` has changed, and was removed from #2"]
+    );
+}
+
+#[test]
+fn a_cooldown_runs_on_when_it_becomes_shared() {
+    let mut game = Match::under_way();
+    game.reload(&[
+        ("tags: [\"State.Burning\", ", "tags: [\"Cooldown.Spell\", \"State.Burning\", "),
+        ("cooldown: 5,", r#"cooldown: 5, cooldown_tag: "Cooldown.Spell","#),
+    ]);
+    game.expect("cooldown(ann, Cast) == 4 and ann has Cooldown.Spell");
+}
+
+#[test]
+fn an_attribute_goes_when_no_set_of_the_actor_has_it_any_more() {
+    let mut game = Match::under_way();
+    game.reload(&[(r#"["Vitals", "Caster"]"#, r#"["Vitals"]"#)]);
+    let mana = game.0.library().id("Mana").unwrap();
+    assert_eq!(game.0.actor(game.id("ann")).unwrap().attribute(mana), None);
+}

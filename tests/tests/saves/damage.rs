@@ -67,3 +67,12 @@ fn a_save_with_any_number_changed_is_refused_or_runs_soundly() {
         }
     });
 }
+
+#[cfg(unix)]
+#[test]
+fn a_file_that_is_replaced_stays_as_private_as_it_was() {
+    use std::os::unix::fs::PermissionsExt;
+    let file = tempfile::NamedTempFile::new().unwrap();
+    Match::under_way().0.view().save().write(file.path()).unwrap();
+    assert_eq!(file.path().metadata().unwrap().permissions().mode() & 0o777, 0o600);
+}

@@ -103,3 +103,58 @@ fn an_actor_moves_to_a_younger_world_with_its_timers() {
         "bob.Health == 77 and instances(bob, Poison) == 0 and dead(cat) and kills(bob) == 0",
     );
 }
+
+#[test]
+fn a_save_in_an_open_batch_holds_the_batch_as_ended() {
+    let mut game = Match::under_way();
+    game.play(r#"[BeginBatch, Apply(effect: "Might", to: "ann")]"#);
+    let (loaded, _) = World::load(content(&[]), &game.0.view().save()).unwrap();
+    Match(loaded).expect("ann.Power == 15");
+}
+
+#[test]
+fn an_actor_that_moves_loses_the_effects_that_read_their_source_and_says_so() {
+    let edit = [(r#"Add("Power", 5)"#, r#"Add("Power", "source.Power / 2")"#)];
+    let mut old = Match::under_way();
+    old.reload(&edit);
+    old.play(r#"[Apply(effect: "Might", from: "cat", to: "ann")]"#);
+    let mut new = Match(World::new(content(&edit), 1));
+    let (_, dropped) = new.0.bring(&old.0.actor(old.id("ann")).unwrap().save()).unwrap();
+    new.play("[Advance(1)]");
+    assert_eq!(dropped.to_string(), "`Might` has lost its source, and was removed from #1\n");
+    new.expect("instances(ann, Might) == 0");
+}
+
+#[test]
+fn a_modules_values_of_any_shape_come_back_by_names() {
+    #[derive(Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+    enum Shape {
+        None,
+        Empty {},
+        Unit(()),
+        Maybe(Option<Option<()>>),
+        Pair((u8, i8)),
+        Inner(Box<Shape>),
+        Words(String, char),
+        Numbers { small: f32, low: i64, high: u64, far: f64 },
+        Wide(u128, i128),
+        Keyed(std::collections::BTreeMap<(u8, u8), Option<Shape>>),
+    }
+    let shapes = [
+        Shape::Empty {},
+        Shape::Unit(()),
+        Shape::Maybe(Some(None)),
+        Shape::Maybe(Some(Some(()))),
+        Shape::Pair((1, -1)),
+        Shape::Inner(Box::new(Shape::Empty {})),
+        Shape::Words("\0\u{7f}e\u{301} \"'\\ \r\n\u{feff}#1".to_owned(), '\''),
+        Shape::Numbers { small: 0.1, low: i64::MIN, high: u64::MAX, far: f64::NEG_INFINITY },
+        Shape::Wide(u128::MAX, i128::MIN),
+        Shape::Keyed([((1, 2), Some(Shape::None)), ((3, 4), None)].into()),
+    ];
+    let library = content(&[]);
+    let lost = shapes.iter().filter(|&shape| {
+        Plain::of(&library, shape).read::<Shape>(&library).ok().as_ref() != Some(shape)
+    });
+    assert_eq!(lost.collect::<Vec<_>>(), [&Shape::None; 0]);
+}
