@@ -77,7 +77,7 @@ impl Outbox {
         let patience =
             round_trip + Duration::from_units(round_trip.units() / 4) + Duration::from_millis(70);
         let lost = move |piece: &Unacknowledged| {
-            !piece.arrived && piece.sent.is_some_and(|sent| now - sent > patience)
+            !piece.arrived && piece.sent.is_some_and(|sent| now - sent > patience || sent > now)
         };
         if self.pieces.iter().take(WINDOW).any(lost) {
             self.wary_until = now + WARY;

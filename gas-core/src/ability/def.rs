@@ -58,6 +58,9 @@ pub struct AbilityDef {
     pub(crate) rolls_dice: bool,
     #[serde(skip)]
     pub(crate) has_commit_step: bool,
+    /// Whether it reads an attribute that its owner is not sent. The owner then guesses only its start.
+    #[serde(skip)]
+    pub(crate) reads_secrets: bool,
 }
 
 impl AbilityDef {

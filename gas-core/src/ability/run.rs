@@ -233,13 +233,8 @@ impl Context<'_> {
         let outer = std::mem::replace(&mut self.state.cause, Cause::Ability { actor, ability });
         def.owns_tags.iter().for_each(|tag| self.count_tag(actor, tag));
         if !def.cancels.is_empty() || def.group != Group::Independent {
-            let replaced = |other: &AbilityDef| {
-                def.group != Group::Independent && other.group == Group::Replaceable
-            };
             self.end_activations(actor, EndReason::Cancelled, |run, other| {
-                run.serial != serial
-                    && run.cancellable
-                    && (other.tags.has_any(&def.cancels) || replaced(other))
+                run.serial != serial && run.cancellable && def.displaces(other)
             });
         }
         // With nothing between the check and the commit, the price that was just quoted stands.
@@ -430,7 +425,7 @@ impl Context<'_> {
             .filter(|run| {
                 library.abilities[run.ability].watches()
                     && (self.view().is_authority()
-                        || self.runs_here(actor, &library.abilities[run.ability]))
+                        || self.can_follow(actor, &library.abilities[run.ability]))
             })
             .map(|run| run.serial)
             .collect();
@@ -458,6 +453,13 @@ impl Context<'_> {
 }
 
 impl AbilityDef {
+    /// Whether starting this one cancels the other.
+    #[inline]
+    pub(crate) fn displaces(&self, other: &Self) -> bool {
+        other.tags.has_any(&self.cancels)
+            || (self.group != Group::Independent && other.group == Group::Replaceable)
+    }
+
     #[inline]
     fn commits_first(&self) -> bool {
         !self.has_commit_step

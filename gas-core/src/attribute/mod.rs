@@ -34,6 +34,9 @@ pub(crate) struct AttributeDef {
     /// The attributes whose bounds or derived value read this one.
     #[serde(skip)]
     pub dependents: Vec<AttributeId>,
+    /// Whether its bounds or derived value read what only the server has, so that no client can work it out.
+    #[serde(skip)]
+    pub reads_secrets: bool,
     /// Places in the registry.
     #[serde(skip)]
     pub hooks: Vec<usize>,

@@ -249,6 +249,9 @@ impl Context<'_> {
         origin: Origin<'_>,
     ) {
         let def = &self.library.attributes[attribute];
+        if def.reads_secrets && !self.view().is_authority() {
+            return;
+        }
         let Ok(holder) = self.actor(actor) else { return };
         let Ok(at) = holder.actor.attributes.position(attribute) else { return };
         let before = holder.actor.attributes.slots[at];

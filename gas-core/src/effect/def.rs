@@ -51,7 +51,7 @@ pub struct EffectDef {
     /// Whether anything about a running instance must follow the world.
     #[serde(skip)]
     pub(crate) watches: bool,
-    /// Whether it reads an attribute that only the server has, so that no client can predict it.
+    /// Whether it reads or changes an attribute that only the server has, so that no client can predict it.
     #[serde(skip)]
     pub(crate) reads_secrets: bool,
 }

@@ -104,6 +104,10 @@ fn attributes(
         let followed = ["min", "max", "derived"].map(|field| definition.body.field(field));
         let always =
             attributes_read(followed.into_iter().flat_map(|it| definition.facts.within(it)));
+        let secret = |&read: &usize| {
+            attributes.get(read).is_some_and(|it| it.visible_to == crate::Visibility::Server)
+        };
+        attributes[index].reads_secrets = always.iter().any(secret);
         for &read in &always {
             if let Some(read) = attributes.get_mut(read) {
                 read.dependents.push(AttributeId(index as u32));
@@ -204,7 +208,8 @@ fn effect(library: &mut Library, definition: &Definition) {
         .any(|it| it.read.reads_attribute(library, &|_, attribute| secret(attribute)))
         || definition.facts.iter().any(
             |fact| matches!(fact.kind, FactKind::Attribute { attribute, .. } if secret(attribute)),
-        );
+        )
+        || library.effects[id].modifiers.iter().any(|it| secret(it.attribute));
     let Library { effects, attributes, .. } = library;
     let effect = &mut effects[id];
     effect.reads_secrets = reads_secrets;
@@ -251,8 +256,16 @@ fn pass_on_sources<'a>(library: &mut Library, definitions: impl Iterator<Item = 
 fn ability(library: &mut Library, definition: &Definition) {
     let written = &library.abilities[AbilityId(definition.id)];
     let resources = written.cost.iter().map(|(key, _)| written.resource(library, *key)).collect();
+    let hidden = |who, attribute| {
+        let sight =
+            crate::Sight { owner: matches!(who, Subject::Owner | Subject::Source), effects: true };
+        library.attributes.get(attribute).is_some_and(|it| !sight.allows(it.visible_to))
+    };
+    let reads_secrets = definition.captures.iter().any(|it| it.1.reads_attribute(library, &hidden))
+        || definition.facts.iter().any(|fact| matches!(fact.kind, FactKind::Attribute { who, attribute, .. } if hidden(who, attribute)));
     let Library { abilities, blocks, .. } = library;
     let ability = &mut abilities[AbilityId(definition.id)];
+    ability.reads_secrets = reads_secrets;
     ability.resources = resources;
     ability.snapshots = definition.captures.clone();
     ability.rolls_dice = uses(definition.facts.within(definition.body.field("activate_if")))

@@ -14,7 +14,7 @@ use crate::formula::{Dice, Expr, Subject};
 use crate::module::{Role, Wake};
 use crate::script::Scripts;
 use crate::{
-    AbilityId, ActorRef, AttributeId, Cause, Cue, EffectId, EffectRef, Key, Library, NetPolicy,
+    AbilityId, ActorRef, AttributeId, Cause, Cue, EffectDef, EffectRef, Key, Library, NetPolicy,
     Owner, Packed, Params, Scope, Sections, Time, View, Visibility,
 };
 
@@ -31,7 +31,7 @@ pub struct Sight {
 }
 
 impl Sight {
-    pub(super) fn allows(self, visibility: Visibility) -> bool {
+    pub(crate) fn allows(self, visibility: Visibility) -> bool {
         visibility == Visibility::Everyone || (self.owner && visibility == Visibility::Owner)
     }
 
@@ -43,11 +43,15 @@ impl Sight {
         data.iter().filter(|packed| matches!(library.registry.role(packed), Some(Role::Data(it)) if self.allows(it))).collect()
     }
 
-    /// An effect's cue carries the size of a modifier, which may be a secret.
-    pub(super) fn mask(self, library: &Library, cue: Cue, effect: Option<EffectId>) -> Cue {
-        let secret = effect.is_some_and(|it| {
-            library.effects[it].modifiers.iter().any(|it| !self.sees(library, it.attribute))
-        });
+    /// An effect's cue carries the size of a modifier, which may be a secret. `effects` may have made it.
+    pub(super) fn mask<'a>(
+        self,
+        library: &Library,
+        cue: Cue,
+        effects: impl IntoIterator<Item = &'a EffectDef>,
+    ) -> Cue {
+        let mut modifiers = effects.into_iter().flat_map(|it| &it.modifiers);
+        let secret = cue.magnitude != 0.0 && modifiers.any(|it| !self.sees(library, it.attribute));
         Cue { magnitude: if secret { 0.0 } else { cue.magnitude }, ..cue }
     }
 }
@@ -116,17 +120,24 @@ impl ActorRef<'_> {
     fn visible_effects(self, sight: Sight) -> Effects {
         let show = |effect: EffectRef<'_>| {
             let mut shown = effect.active.clone();
-            if sight.owner && effect.is_self_applied() {
-                let snapshots = effect.def().snapshots.iter().map(|it| (it.key, &it.read));
-                shown.details.iter_mut().for_each(|details| {
-                    self.drop_secret_snapshots(&mut details.params, snapshots.clone(), true)
-                });
+            let def = effect.def();
+            if sight.owner && effect.is_self_applied() && !def.reads_secrets {
                 return shown;
             }
-            let details = shown
-                .details
-                .take()
-                .map(|it| Box::new(Details { params: Params::new(), draws: 0, ..*it }));
+            let mut details = shown.details.take();
+            if let Some(details) = &mut details {
+                details.draws = 0;
+                // Whoever applied it, an interceptor acts on what the owner predicts.
+                if sight.owner && !def.intercepts.is_empty() && !def.reads_secrets {
+                    let snapshots = def.snapshots.iter().map(|it| (it.key, &it.read));
+                    self.drop_secret_snapshots(&mut details.params, snapshots, false);
+                } else {
+                    details.params = Params::new();
+                }
+                if def.reads_secrets {
+                    details.vars = Params::new();
+                }
+            }
             ActiveEffect {
                 next_tick: Time::NEVER,
                 details: details.filter(|it| **it != Details::default()),
@@ -141,17 +152,17 @@ impl ActorRef<'_> {
         }
     }
 
-    /// `all_own` says that every actor which the snapshots read is this one.
+    /// `own_source` says that `source`, in the snapshots, is this actor.
     fn drop_secret_snapshots<'e>(
         self,
         params: &mut Params,
         snapshots: impl Iterator<Item = (Key, &'e Expr)> + Clone,
-        all_own: bool,
+        own_source: bool,
     ) {
         let library = self.view.library;
         let secret = |who, attribute| {
             !Sight {
-                owner: all_own || matches!(who, Subject::Owner | Subject::Source),
+                owner: who == Subject::Owner || (own_source && who == Subject::Source),
                 effects: true,
             }
             .sees(library, attribute)
@@ -171,14 +182,14 @@ impl ActorRef<'_> {
                 self.drop_secret_snapshots(
                     &mut scope.params,
                     library.abilities[ability].snapshots.iter().map(|it| (it.0, &it.1)),
-                    false,
+                    true,
                 );
             }
             Cause::Effect { effect, .. } => {
                 self.drop_secret_snapshots(
                     &mut scope.params,
                     library.effects[effect].snapshots.iter().map(|it| (it.key, &it.read)),
-                    false,
+                    true,
                 );
             }
             Cause::Outside => {}
@@ -211,7 +222,9 @@ impl ActorRef<'_> {
         let Scripts { tasks, alarms, numbered, .. } = &self.actor.scripts;
         let predictable = |task: &&crate::script::Task| match task.cause {
             Cause::Ability { actor, ability } => {
-                actor == self.id && self.policy(ability) == NetPolicy::Predicted
+                actor == self.id
+                    && self.policy(ability) == NetPolicy::Predicted
+                    && !self.view.library.abilities[ability].reads_secrets
             }
             Cause::Effect { effect, .. } => {
                 sight.effects
@@ -240,7 +253,7 @@ impl ActorRef<'_> {
     fn visible_cues(self, sight: Sight) -> Cues {
         let show = |active: &ActiveCue| {
             let effect = if let Owner::Effect(serial) = active.owner {
-                self.actor.effects.get(serial).map(|it| it.effect)
+                self.actor.effects.get(serial).map(|it| &self.view.library.effects[it.effect])
             } else {
                 None
             };

@@ -5,6 +5,7 @@
 
 use std::mem::Discriminant;
 
+use super::open::{Open, Phase, Topic};
 use crate::actor::Actor;
 use crate::{
     AbilityId, Cause, Cue, CuePhase, Duration, Event, EventKind, MontageId, Packed, Serial, Time,
@@ -78,7 +79,7 @@ struct Guess {
     at: Time,
     /// Whether the latest prediction still has it.
     stands: bool,
-    activates: Option<AbilityId>,
+    part_of: Option<(Topic, Phase, Serial)>,
 }
 
 #[derive(Debug, Default)]
@@ -89,6 +90,7 @@ pub(super) struct Ledger {
     cues: Vec<(Serial, Cue)>,
     cues_numbered: Serial,
     montage: Option<MontageId>,
+    pub open: Open,
 }
 
 impl Ledger {
@@ -105,19 +107,16 @@ impl Ledger {
     /// Takes all events of a new prediction, and shows those that no earlier one had.
     pub fn predict(&mut self, events: impl Iterator<Item = Event>, out: &mut Vec<Event>) {
         self.guesses.iter_mut().for_each(|guess| guess.stands = false);
-        for event in events {
+        for mut event in events {
             let Some(identity) = Identity::of(&event) else { continue };
             if let Some(guess) =
                 self.guesses.iter_mut().find(|guess| !guess.stands && guess.identity == identity)
             {
                 (guess.stands, guess.at) = (true, event.at);
             } else {
-                let activates = if let EventKind::AbilityActivated { ability, .. } = event.kind {
-                    Some(ability)
-                } else {
-                    None
-                };
-                self.guesses.push(Guess { identity, at: event.at, stands: true, activates });
+                let part_of = Topic::of(&mut event.kind)
+                    .map(|(topic, phase, &mut number)| (topic, phase, number));
+                self.guesses.push(Guess { identity, at: event.at, stands: true, part_of });
                 self.show(event, out);
             }
         }
@@ -125,11 +124,30 @@ impl Ledger {
 
     /// Gives up on the guesses that the server has passed by, and lists the activations among them.
     /// After a refusal there is no doubt, and so no waiting.
-    pub fn give_up(&mut self, confirmed: Time, refused: bool, wrong: &mut Vec<AbilityId>) {
-        let lost = self
-            .guesses
-            .extract_if(.., |guess| !guess.stands && (refused || guess.at + PATIENCE < confirmed));
-        wrong.extend(lost.filter_map(|guess| guess.activates));
+    pub fn give_up(
+        &mut self,
+        confirmed: Time,
+        refused: bool,
+        wrong: &mut Vec<AbilityId>,
+        mut report: impl FnMut(EventKind),
+    ) {
+        let is_lost = |guess: &Guess| !guess.stands && (refused || guess.at + PATIENCE < confirmed);
+        while let Some(at) = self.guesses.iter().position(is_lost) {
+            let Some((topic, Phase::Begins, number)) = self.guesses.remove(at).part_of else {
+                continue;
+            };
+            if let Topic::Activation(ability) = topic {
+                wrong.push(ability);
+            }
+            let is_its_end = |guess: &Guess| {
+                !guess.stands
+                    && guess.part_of.is_some_and(|it| (it.0, it.1) == (topic, Phase::Ends))
+            };
+            match self.guesses[at..].iter().position(is_its_end) {
+                Some(later) => drop(self.guesses.remove(at + later)),
+                None => self.open.abandon(topic, number).into_iter().for_each(&mut report),
+            }
+        }
     }
 
     /// Starts and stops cues and the montage until they agree with the actor, once no guess is in doubt.
@@ -165,7 +183,10 @@ impl Ledger {
         }
     }
 
-    pub fn show(&mut self, event: Event, out: &mut Vec<Event>) {
+    pub fn show(&mut self, mut event: Event, out: &mut Vec<Event>) {
+        if !self.open.admit(&mut event.kind) {
+            return;
+        }
         let mut report = |kind| out.push(Event { kind, ..event });
         match event.kind {
             EventKind::Cue(cue, CuePhase::OnActive(_)) => {

@@ -9,8 +9,8 @@ use crate::ability::Pool;
 use crate::actor::{Actor, Held, Hold};
 use crate::world::Watch;
 use crate::{
-    AbilityId, ActorId, ActorRef, Command, EndReason, Event, Library, NetPolicy, Owner, Sections,
-    Time, World,
+    AbilityId, ActorId, ActorRef, Command, EndReason, Event, Library, NetPolicy, Owner, Reason,
+    Sections, Time, World,
 };
 
 pub(super) struct Local {
@@ -22,6 +22,12 @@ pub(super) struct Local {
 
 fn is_local(library: &Library, ability: AbilityId) -> bool {
     library.abilities[ability].net() == NetPolicy::LocalOnly
+}
+
+/// The local world does not have the other running abilities, so it cannot tell by itself.
+fn is_blocked(predicted: ActorRef<'_>, ability: AbilityId) -> bool {
+    let by_another = |reason: &Reason| matches!(*reason, Reason::BlockedByAbility { ability, .. } | Reason::Group(ability) if !is_local(predicted.view.library, ability));
+    predicted.can_activate(ability).is_err_and(|refusal| refusal.reasons().iter().any(by_another))
 }
 
 impl Local {
@@ -39,7 +45,9 @@ impl Local {
         let library = predicted.view.library;
         let _ = match *command {
             Command::Press { input, .. }
-                if predicted.bound_to(input).is_some_and(|it| !is_local(library, it)) =>
+                if predicted
+                    .bound_to(input)
+                    .is_some_and(|it| !is_local(library, it) || is_blocked(predicted, it)) =>
             {
                 return;
             }
@@ -51,6 +59,15 @@ impl Local {
             }
             _ => return,
         };
+    }
+
+    /// Cancels what gives way to an ability that has started elsewhere.
+    pub fn make_way_for(&mut self, started: AbilityId) {
+        let mut world = self.world.context();
+        if let Some(started) = world.library.ability(started) {
+            world.cancel_where(self.own, |_, running| started.displaces(running));
+            world.settle();
+        }
     }
 
     /// Catches up with the predicted actor's time, attributes, tags and grants.

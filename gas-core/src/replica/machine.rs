@@ -70,6 +70,12 @@ impl Context<'_> {
         }
     }
 
+    /// Whether a client knows enough to judge the conditions that a running ability watches.
+    pub(crate) fn can_follow(&self, actor: ActorId, ability: &AbilityDef) -> bool {
+        self.runs_here(actor, ability)
+            && (!ability.reads_secrets || ability.net() == NetPolicy::LocalOnly)
+    }
+
     /// Whether effects on an actor are this machine's to apply.
     #[inline]
     pub(crate) fn affects(&self, actor: ActorId) -> bool {

@@ -7,6 +7,7 @@ mod image;
 mod ledger;
 mod local;
 mod machine;
+mod open;
 mod predict;
 mod traffic;
 
@@ -188,8 +189,10 @@ impl Replica {
         let avatar =
             actor.avatar().map(|avatar| EventKind::AvatarSpawned { avatar, pose: actor.pose() });
         self.events.extend(spawned.into_iter().chain(avatar).map(|kind| actor.event(kind)));
-        // The ledger brings the own actor's cues and montage in line.
-        if id != self.own {
+        if id == self.own {
+            // The ledger brings the own actor's cues and montage in line.
+            self.ledger.open.adopt(actor);
+        } else {
             let cues = actor
                 .actor
                 .cues

@@ -2,7 +2,7 @@
 
 use super::local::Local;
 use super::{Machine, Replica, derive};
-use crate::{Command, Duration, EventKind, Time};
+use crate::{Cause, Command, Duration, Event, EventKind, Time};
 
 /// How far past the confirmed state a prediction goes. On a link that is down, it stops there.
 const HORIZON: Duration = Duration::from_millis(2_000);
@@ -37,7 +37,10 @@ impl Replica {
             self.world.state.events.drain(..).filter(|it| it.kind.is_record()),
             &mut self.events,
         );
-        self.ledger.give_up(forecast.confirmed, forecast.refused, &mut self.mispredicted);
+        let ending = |kind| {
+            self.events.push(Event { at: forecast.now, actor: own, cause: Cause::Outside, kind })
+        };
+        self.ledger.give_up(forecast.confirmed, forecast.refused, &mut self.mispredicted, ending);
         self.tell_local(fresh);
 
         let state = &mut self.world.state;
@@ -97,9 +100,14 @@ impl Replica {
         }
     }
 
-    /// Lets local abilities hear the gameplay events among those from `first` on.
+    /// Lets local abilities hear the activations and gameplay events among those from `first` on.
     pub(super) fn tell_local(&mut self, first: usize) {
         for at in first..self.events.len() {
+            if let (&EventKind::AbilityActivated { ability, .. }, Some(local)) =
+                (&self.events[at].kind, &mut self.local)
+            {
+                local.make_way_for(ability);
+            }
             if let (EventKind::Gameplay(heard), true) =
                 (&self.events[at].kind, self.local.is_some())
             {

@@ -3,8 +3,8 @@
 use super::Sight;
 use crate::module::Role;
 use crate::{
-    AbilityId, ActorId, Cause, Command, Event, EventKind, EventKinds, Library, NetPolicy, Reason,
-    Refusal, Resource, View, World,
+    AbilityId, ActorId, Cause, Command, CuePhase, Event, EventKind, EventKinds, Library, NetPolicy,
+    Reason, Refusal, Resource, View, World,
 };
 
 impl EventKinds {
@@ -70,17 +70,26 @@ impl EventKind {
     }
 }
 
+fn is_secret(library: &Library, ability: AbilityId) -> bool {
+    library.ability(ability).is_none_or(|it| it.net() == NetPolicy::ServerOnly)
+}
+
 impl Event {
     /// The event as a viewer of its actor may hear it, for [`Replica::hear`](crate::Replica::hear).
     pub fn for_viewer(&self, library: &Library, sight: Sight) -> Option<Self> {
-        let known = |ability: AbilityId| {
-            sight.owner && library.abilities[ability].net() != NetPolicy::ServerOnly
-        };
+        let known = |ability: AbilityId| sight.owner && !is_secret(library, ability);
         let kind = match self.kind {
             _ if !self.kind.is_record() => return None,
-            EventKind::Cue(cue, phase) => {
-                EventKind::Cue(sight.mask(library, cue, if let Cause::Effect { effect, .. } = self.cause { Some(effect) } else { None }), phase)
+            // Anything can end a cue, so the cause does not say whose it was.
+            EventKind::Cue(cue, phase @ CuePhase::Removed(_)) => {
+                let makers = library.effects.0.iter().filter(|it| it.cues.contains(&cue.tag));
+                EventKind::Cue(sight.mask(library, cue, makers), phase)
             }
+            EventKind::Cue(cue, phase) => {
+                let maker = if let Cause::Effect { effect, .. } = self.cause { library.effect(effect) } else { None };
+                EventKind::Cue(sight.mask(library, cue, maker), phase)
+            }
+            EventKind::Requested { .. } | EventKind::RequestClosed { .. } if matches!(self.cause, Cause::Ability { ability, .. } if is_secret(library, ability)) => return None,
             EventKind::AbilityRefused { ability, ref refusal } if known(ability) => EventKind::AbilityRefused { ability, refusal: refusal.for_owner(library) },
             EventKind::AbilityRefused { .. } => return None,
             EventKind::AbilityActivated { ability, .. } | EventKind::AbilityCommitted { ability, .. } | EventKind::AbilityEnded { ability, .. } => {
@@ -103,11 +112,16 @@ impl Event {
 }
 
 impl Refusal {
-    /// The same, without the amounts of a cost in something that only the server may see.
+    /// The same, without the amounts and the running abilities that only the server may know of.
     pub fn for_owner(&self, library: &Library) -> Self {
         let masked = self.reasons().iter().map(|&reason| match reason {
             Reason::Cost { resource: Resource::Attribute(attribute), .. }
                 if !Sight { owner: true, effects: true }.sees(library, attribute) =>
+            {
+                Reason::Condition
+            }
+            Reason::BlockedByAbility { ability, .. } | Reason::Group(ability)
+                if is_secret(library, ability) =>
             {
                 Reason::Condition
             }
@@ -147,8 +161,12 @@ impl Command {
 
 impl View<'_> {
     /// Whether a client's [`Command::Answer`] is to a request that its owner may answer, and within its `range`.
+    ///
+    /// It must be the only answer and name each actor once, or one shot could hit any number of times.
     pub fn accepts_answer(self, command: &Command) -> bool {
-        let &Command::Answer { who, request, ref actors, point, instance, .. } = command else {
+        let &Command::Answer { who, request, ref actors, point, instance, more: false, .. } =
+            command
+        else {
             return false;
         };
         let (Some(range), Ok(asker)) = (self.owners_range(who, request, instance), self.actor(who))
@@ -159,8 +177,10 @@ impl View<'_> {
             .iter()
             .map(|&it| self.actor(it).ok().map(|it| it.position()))
             .chain(point.map(Some));
-        places
-            .into_iter()
-            .all(|place| place.is_some_and(|it| it.distance(asker.position()) <= range))
+        let distinct = actors.iter().enumerate().all(|(at, it)| !actors[..at].contains(it));
+        distinct
+            && places
+                .into_iter()
+                .all(|place| place.is_some_and(|it| it.distance(asker.position()) <= range))
     }
 }

@@ -233,6 +233,17 @@ impl Context<'_> {
         }
     }
 
+    /// Whether a press has a new aim for a task, which its ability would also have started with.
+    fn may_aim(&self, id: TaskId, press: &Pressed) -> bool {
+        let (Ok(task), true) = (self.task(id), press.target.is_some()) else {
+            return press.aim.is_some();
+        };
+        let crate::Cause::Ability { ability, .. } = task.cause else { return true };
+        let scope = task.scope.clone().with_target(press.target);
+        Env::of(self.view(), &scope).allows(self.library.abilities[ability].target_if.as_deref())
+            == Ok(true)
+    }
+
     /// Ends the waits for a press, or with none for a release. It says whether there were any.
     pub(crate) fn end_input_waits(
         &mut self,
@@ -245,7 +256,7 @@ impl Context<'_> {
         });
         for &id in &waiting {
             if let (Some(press), Ok(task)) =
-                (press.filter(|it| it.target.is_some() || it.aim.is_some()), self.task_mut(id))
+                (press.filter(|it| self.may_aim(id, it)), self.task_mut(id))
             {
                 (task.scope.bindings.target, task.scope.aim) = (press.target, press.aim.clone());
             }

@@ -150,10 +150,12 @@ impl World {
     /// Takes over another world's content and state. Every actor counts as written.
     pub(crate) fn replace_with(&mut self, other: Self) {
         let (revision, outgoing) = (self.state.revision, self.state.outgoing.take());
+        let same_ids = self.library.fingerprint() == other.library.fingerprint();
         (self.library, self.state) = (other.library, other.state);
         self.state.revision = revision;
-        self.state.outgoing = self.state.outgoing.take().or(outgoing.map(|_| Vec::new()));
-        let world = self.context();
+        self.state.outgoing = outgoing.map(|events| if same_ids { events } else { Vec::new() });
+        let mut world = self.context();
+        world.listen(world.state.listening);
         for actor in world.state.actors.iter().map(|it| it.0).collect::<Vec<_>>() {
             world
                 .state

@@ -287,7 +287,13 @@ impl Client {
             until: self.ahead,
             refused: std::mem::take(&mut self.refused),
         };
-        self.replica.predict(forecast, self.pending.iter().map(|input| (input.at, &input.command)));
+        // The server will refuse what was meant for an earlier life.
+        let life = self.actor.and_then(|it| self.view().actor(it).ok()).map(|it| it.life());
+        let inputs = self
+            .pending
+            .iter()
+            .filter(|it| Some(it.life) == life || matches!(it.command, Command::Release { .. }));
+        self.replica.predict(forecast, inputs.map(|input| (input.at, &input.command)));
         self.notices.extend(self.replica.drain_mispredicted().map(ClientNotice::Mispredicted));
     }
 }

@@ -35,7 +35,9 @@ impl Inputs {
     }
 
     pub fn due(&self, until: Time) -> impl Iterator<Item = Time> {
-        self.waiting.iter().map(|it| it.0).take_while(move |&at| at <= until)
+        // Input is that far ahead only when the world has been put back, and must not hold up the rest.
+        let due = move |at| if at > until + limits::INPUT_AHEAD { until } else { at };
+        self.waiting.iter().map(move |it| due(it.0)).take_while(move |&at| at <= until)
     }
 }
 
@@ -54,7 +56,9 @@ enum Rejection {
     TooFrequent,
     #[error("it aims at an actor that the client has not been told of")]
     UnknownTarget,
-    #[error("the request is not the owner's to answer, or the answer is out of range")]
+    #[error(
+        "the request is not the owner's to answer, or the answer is out of range, names an actor twice or is not final"
+    )]
     BadAnswer,
 }
 
@@ -98,7 +102,9 @@ impl Connection {
         if matches!(command, Command::Release { .. }) {
             return Ok(());
         }
-        let paid_until = self.inputs.paid_until.max(now) + Duration::tick(limits::INPUTS_A_SECOND);
+        let owed =
+            Some(self.inputs.paid_until).filter(|&it| it > now && it <= now + Duration::SECOND);
+        let paid_until = owed.unwrap_or(now) + Duration::tick(limits::INPUTS_A_SECOND);
         if paid_until > now + Duration::SECOND {
             return Err(Rejection::TooFrequent);
         }

@@ -26,6 +26,11 @@ impl Knowledge {
         self.actors.binary_search(&actor).is_ok()
     }
 
+    /// It is also due when the world has been put back.
+    fn is_survey_due(&self, now: Time) -> bool {
+        now >= self.next_survey || now + RELEVANCE_INTERVAL < self.next_survey
+    }
+
     /// Brings the list of actors up to date, and returns the one from before if it may have changed.
     fn survey(
         &mut self,
@@ -36,7 +41,7 @@ impl Knowledge {
     ) -> Option<Vec<ActorId>> {
         let mut actors = Vec::new();
         match (relevance, world.actor(own)) {
-            (Some(relevant), Ok(viewer)) if world.now() >= self.next_survey => {
+            (Some(relevant), Ok(viewer)) if self.is_survey_due(world.now()) => {
                 // Clients that joined together take their turns in different ticks.
                 let stagger = if self.welcomed {
                     0
@@ -124,9 +129,14 @@ impl Connection {
         new.iter()
             .filter(|it| is_introduced(it))
             .for_each(|&actor| wire::put(&Item::Introduce(actor), out));
+        // One that came and went between two updates has no state to send, but it may have played a cue.
+        let was_fleeting = |actor: ActorId| {
+            !first && relevance.is_none() && images.spawned.binary_search(&actor).is_ok()
+        };
         for record in images.records.iter().filter(|it| {
             (knowledge.knows(it.actor) && !is_introduced(&it.actor))
                 || despawned.binary_search(&it.actor).is_ok()
+                || was_fleeting(it.actor)
         }) {
             out.extend_from_slice(
                 &images.items[if record.actor == own {

@@ -188,3 +188,47 @@ fn clients_follow_a_server_that_is_put_back_to_an_earlier_copy() {
     game.advance(secs(2.0));
     assert_eq!(game.disagreement(ann), None);
 }
+
+#[test]
+fn input_and_updates_flow_at_once_after_the_server_is_put_back_a_long_way() {
+    let link = Link { latency_ms: 50, ..Link::default() };
+    let (mut game, [ann]) = seated("Player", link, 1);
+    let earlier = game.server().world().clone();
+    game.advance(secs(20.0));
+    game.client_mut(ann).unwrap().send(press(ann, "Input.Bribe")).unwrap();
+    game.advance(secs(1.0));
+    game.set_link(Link { loss: 1.0, ..link });
+    apply(&mut game, ann, "Buff", 0.0);
+    game.advance(secs(0.05));
+    game.server_mut().world_mut().clone_from(&earlier);
+    game.set_link(link);
+    game.advance(secs(1.0));
+    game.client_mut(ann).unwrap().send(press(ann, "Input.Dash")).unwrap();
+    game.advance(secs(2.0));
+    assert_eq!(game.server().world().actor(ann).unwrap().attribute(id("Mana")), Some(99.0));
+    assert_eq!(game.disagreement(ann), None);
+}
+
+#[test]
+fn a_cue_is_heard_whatever_else_happens_before_the_next_update() {
+    let cues_heard = |happen: fn(&mut Simulation, ActorId)| {
+        let (mut game, [ann, bob]) = seated("Player", Link::default(), 1);
+        happen(&mut game, bob);
+        game.advance(secs(0.1));
+        let mut cues = 0;
+        game.client_mut(ann)
+            .unwrap()
+            .drain_events(|_, event| cues += u32::from(matches!(event.kind, EventKind::Cue(..))));
+        cues
+    };
+    let on_an_actor_that_comes_and_goes = cues_heard(|game, _| {
+        let bomb = game.server_mut().world_mut().spawn(Spawn::new(id("Player"))).unwrap();
+        apply(game, bomb, "CountShot", 0.0);
+        game.server_mut().world_mut().despawn(bomb).unwrap();
+    });
+    let before_the_same_content_is_reloaded = cues_heard(|game, bob| {
+        apply(game, bob, "CountShot", 0.0);
+        game.server_mut().world_mut().reload(LIBRARY.clone()).unwrap();
+    });
+    assert_eq!((on_an_actor_that_comes_and_goes, before_the_same_content_is_reloaded), (1, 1));
+}

@@ -2,6 +2,7 @@
 
 mod agreement;
 mod connection;
+mod prediction;
 #[cfg(feature = "quic")]
 mod quic;
 mod timing;
@@ -15,7 +16,7 @@ use gas_core::{
 use gas_net::{Client, Link, Server, Simulation};
 
 const GAME: &str = r#"(
-    tags: ["Input.Dash", "Input.Bribe", "Input.Rifle", "State.Stunned", "GameplayCue.Trail", "GameplayCue.Shot", "GameplayCue.Glow"],
+    tags: ["Ability.Dash", "Input.Dash", "Input.Bribe", "Input.Rifle", "State.Stunned", "GameplayCue.Trail", "GameplayCue.Shot", "GameplayCue.Glow"],
     attribute_sets: { "Player": {
         "Shots": (base: 0),
         "Mana": (base: 100, min: 0, visible_to: Owner),
@@ -29,21 +30,26 @@ const GAME: &str = r#"(
         "CountShot": (modifiers: [Add("Shots", 1)], cues: ["GameplayCue.Shot"]),
         "Hide": (modifiers: [Override("Secret", "param.amount")], cues: ["GameplayCue.Shot"]),
         "Echo": (duration: 60, period: 100, modifiers: [Add("Shots", "0 * snapshot(self.Secret)")]),
+        "Brand": (duration: 60, modifiers: [Add("Secret", "param.amount")]),
+        "Hoard": (duration: 60, vars: { "kept": "self.Secret" }),
         "Boost": (duration: 60, modifiers: [Add("Secret", "self.Shots + 8765.4321")], cues: ["GameplayCue.Glow"]),
     },
     abilities: {
         "Rifle": (input: "Input.Rifle", activation: WhileHeld, cooldown: 0.1, class: Script([Apply("CountShot")])),
         "Dash": (
-            input: "Input.Dash", blocked_by: ["State.Stunned"], cooldown: 1, cost: { "Mana": 1 },
+            input: "Input.Dash", tags: ["Ability.Dash"], blocked_by: ["State.Stunned"], cooldown: 1, cost: { "Mana": 1 },
             class: Script([With(cues: ["GameplayCue.Trail"], steps: [Wait(0.3)])]),
         ),
         "Bribe": (input: "Input.Bribe", cost: { "Secret": "snapshot(self.Secret) + 1" }),
+        "Ponder": (class: Script([Let("kept", "self.Secret"), Wait(5)])),
+        "Spy": (net: ServerOnly, blocks: ["Ability.Dash"], class: Script([Request(name: "Report", with: { "amount": "self.Secret" })])),
         "GoDown": (class: Downed(duration: 2, death: (ragdoll: true, ragdoll_duration: 0.5, respawn: Timed(death_timeout: 1, respawn_delay: 0.5)))),
         "LongDown": (class: Downed(duration: 600, options: ["Revive"])),
         "Revive": (class: ReviveDowned()),
     },
     archetypes: {
         "Player": (attribute_sets: ["Vitals", "Player"], abilities: ["Rifle", "Dash", "Bribe", "GoDown"]),
+        "Schemer": (extends: "Player", abilities: ["Dash", "Ponder", "Spy"]),
         "Sturdy": (extends: "Player", abilities: ["LongDown"]),
     },
 )"#;

@@ -194,3 +194,46 @@ fn no_change_to_the_packets_makes_either_side_panic() {
         prop_assert_eq!(server.world().view().audit(), Ok(()));
     });
 }
+
+#[test]
+fn a_hidden_value_does_not_travel_in_what_has_read_or_changed_it() {
+    const SECRET: f64 = 1234.5678;
+    fn activate(game: &mut Simulation, who: ActorId, ability: &str) {
+        game.server_mut().world_mut().activate(who, id::<gas_core::AbilityId>(ability)).unwrap();
+    }
+    let routes: [(&str, fn(&mut Simulation, ActorId)); 5] = [
+        ("a parameter", |game, ann| apply(game, ann, "Brand", SECRET)),
+        ("an effect's variable", |game, ann| apply(game, ann, "Hoard", 0.0)),
+        ("a script's variable", |game, ann| activate(game, ann, "Ponder")),
+        ("a request", |game, ann| activate(game, ann, "Spy")),
+        ("a cue that ends with the life", |game, ann| {
+            apply(game, ann, "Boost", 0.0);
+            game.server_mut().world_mut().run(ForceRespawn { who: ann }).unwrap();
+        }),
+    ];
+    let leaks = routes.into_iter().filter(|(_, route)| {
+        let (world, [ann]) = world("Schemer");
+        let (mut game, packets) =
+            tapped(Simulation::new(Server::new(world), Link::default(), 1), Direction::ToClient);
+        game.seat(ann).unwrap();
+        apply(&mut game, ann, "Hide", SECRET);
+        route(&mut game, ann);
+        game.advance(secs(0.5));
+        let hidden = [SECRET, 8765.4321].map(f64::to_le_bytes);
+        let packets = packets.lock().unwrap();
+        packets
+            .iter()
+            .flat_map(|it| it.1.windows(5))
+            .any(|run| hidden.iter().any(|it| it[..5] == *run))
+    });
+    assert_eq!(leaks.map(|it| it.0).collect::<Vec<_>>(), [""; 0]);
+}
+
+#[test]
+fn a_refusal_does_not_name_an_ability_that_runs_only_on_the_server() {
+    let (mut game, [ann]) = seated("Schemer", Link::default(), 1);
+    game.server_mut().world_mut().activate(ann, id::<gas_core::AbilityId>("Spy")).unwrap();
+    game.client_mut(ann).unwrap().send(press(ann, "Input.Dash")).unwrap();
+    game.advance(secs(0.5));
+    assert_eq!(refusals(game.client_mut(ann).unwrap()), ["its conditions do not allow it"]);
+}
