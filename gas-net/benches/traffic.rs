@@ -26,7 +26,7 @@ const CONTENT: &str = r#"(
 
 const RATE: u32 = 30;
 const WARM_UP: u32 = 2 * RATE;
-const TICKS: u32 = 20 * RATE;
+const TICKS: u32 = 10 * RATE;
 
 /// Ticks that a packet takes each way, so that a client is about ten ticks ahead of what is confirmed.
 const DELAY: u32 = 4;
@@ -40,6 +40,7 @@ fn fight(
     library: &Arc<Library>,
     players: usize,
     radius: Option<f64>,
+    health: f64,
 ) -> Result<(), Box<dyn std::error::Error>> {
     let (mut world, side, input) =
         (World::new(library.clone(), 1), players.isqrt(), library.id("Input.Cast")?);
@@ -49,6 +50,13 @@ fn fight(
     let actors = (0..players)
         .map(|index| world.spawn(mage.clone().at(place(index))))
         .collect::<Result<Vec<ActorId>, _>>()?;
+    for (index, &who) in actors.iter().enumerate() {
+        // Deaths are spread out from the start.
+        let share = (index * 37 % 100 + 1) as f64 / 100.0;
+        for (attribute, to) in [("MaxHealth", health), ("Health", health * share)] {
+            world.execute(&Command::SetBase { who, attribute: library.id(attribute)?, to })?;
+        }
+    }
     let mut server = radius.into_iter().fold(Server::new(world), |server, radius| {
         server.with_relevance(move |viewer, near| {
             viewer.world().actors_within(viewer.position(), radius, near)
@@ -96,14 +104,15 @@ fn fight(
     let deaths: u32 =
         server.world().view().actors().map(|it| abilities_death::Mortal::score(it).deaths).sum();
     assert!(
-        deaths as usize >= players / 2
+        deaths as usize >= players / 10
             && clients.values().all(|client| client.farewell().is_none()),
         "there was no fight"
     );
     let seen =
         clients.values().map(|client| client.view().actors().count()).sum::<usize>() / players;
     println!(
-        "{players:>5} players, {seen:>3} seen by each: {:.2} kB/s to each client, {:.3} ms a server tick, {:.1} µs a resimulation",
+        "{players:>5} players, {seen:>3} seen by each, {:>5.1} deaths a second: {:.2} kB/s to each client, {:.3} ms a server tick, {:.1} µs a resimulation",
+        f64::from(deaths * RATE) / f64::from(WARM_UP + TICKS),
         bytes as f64 / 1000.0 / players as f64 / f64::from(TICKS / RATE),
         median(server_times.split_off(WARM_UP as usize)) * 1e3,
         median(client_times.split_off(WARM_UP as usize * players)) * 1e6,
@@ -114,6 +123,7 @@ fn fight(
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let library =
         Loader::new().module(abilities_death::register).text("fight.ron", CONTENT).load()?;
-    fight(&library, 100, None)?;
-    fight(&library, 1_000, Some(30.0))
+    fight(&library, 100, None, 700.0)?;
+    fight(&library, 100, None, 100.0)?;
+    fight(&library, 1_000, Some(30.0), 700.0)
 }

@@ -129,6 +129,8 @@ pub(crate) enum Item<'a> {
     Introduce(ActorId),
     /// An event whose time counts back from the update's.
     Record(#[serde(borrow)] Patch<'a>),
+    /// The same for a cue at its actor's position, which is left at zero.
+    CueHere(#[serde(borrow)] Patch<'a>),
 }
 
 pub(crate) fn put(value: &impl Serialize, out: &mut Vec<u8>) {

@@ -16,12 +16,18 @@ pub(crate) enum Machine {
 }
 
 impl Machine {
+    /// The only actor that it writes, if there is such a limit.
+    #[inline]
+    pub fn own(self) -> Option<ActorId> {
+        match self {
+            Self::Authority => None,
+            Self::Predicting { own, .. } | Self::Cosmetic(own) => Some(own),
+        }
+    }
+
     #[inline]
     pub fn writes(self, actor: ActorId) -> bool {
-        match self {
-            Self::Authority => true,
-            Self::Predicting { own, .. } | Self::Cosmetic(own) => own == actor,
-        }
+        self.own().is_none_or(|own| own == actor)
     }
 }
 

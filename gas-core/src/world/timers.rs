@@ -148,10 +148,16 @@ impl Context<'_> {
     pub(crate) fn index_timers(&mut self) {
         let Timers { queue, crowded_at } = &mut self.state.timers;
         queue.reset(self.state.now);
-        for (id, actor) in self.state.actors.iter().filter(|it| self.state.machine.writes(it.0)) {
+        let mut index = |(id, actor): (ActorId, &Actor)| {
             actor.deadlines(self.library, |at, due, serial| {
                 queue.push(Entry::new(id, at, due, serial))
-            });
+            })
+        };
+        match self.state.machine.own() {
+            None => self.state.actors.iter().for_each(index),
+            Some(own) => {
+                self.state.actors.get(own).into_iter().for_each(|actor| index((own, actor)))
+            }
         }
         *crowded_at = 2 * (queue.len() + self.state.actors.highest as usize) + 256;
     }

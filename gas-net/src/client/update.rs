@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use gas_core::{ActorId, BadUpdate, Event, Replica, Sections, Time};
+use gas_core::{ActorId, BadUpdate, Event, EventKind, Replica, Sections, Time};
 use smallvec::SmallVec;
 
 use super::{Client, ClientNotice, InputId};
@@ -88,11 +88,16 @@ impl Client {
                 self.replica.write(actor, &sections.collect::<SmallVec<[_; 4]>>())?;
             }
             Item::Introduce(actor) => self.replica.introduce(actor),
-            Item::Record(record) => {
+            Item::Record(ref record) | Item::CueHere(ref record) => {
                 let mut bytes = Vec::new();
-                patch(&record, &mut bytes, &mut total.clone())?;
-                let event: Event = postcard::from_bytes(&bytes)
+                patch(record, &mut bytes, &mut total.clone())?;
+                let mut event: Event = postcard::from_bytes(&bytes)
                     .map_err(|_| BadUpdate("an event cannot be decoded"))?;
+                if let (Item::CueHere(_), EventKind::Cue(cue, _), Ok(actor)) =
+                    (&item, &mut event.kind, self.replica.view().actor(event.actor))
+                {
+                    cue.position = actor.position();
+                }
                 self.replica.hear(Event { at: self.confirmed - (event.at - Time::START), ..event });
             }
         }

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use gas_core::{
-    ActorId, ActorRef, Event, EventKind, Library, Revision, Sections, Sight, Time, World,
+    ActorId, ActorRef, Control, Event, EventKind, Revision, Sections, Sight, Time, Vec3, View,
+    World,
 };
 use smallvec::SmallVec;
 
@@ -131,31 +132,38 @@ impl Images {
             self.shared = shared;
         }
         self.shared_changed = start..self.items.len();
-        self.encode_records(world.library(), world.now(), |actor| {
-            world.actor(actor).map_or(true, |it| it.control() == gas_core::Control::Client)
-        });
+        self.encode_records(world);
     }
 
-    fn encode_records(
-        &mut self,
-        library: &Library,
-        now: Time,
-        has_player: impl Fn(ActorId) -> bool,
-    ) {
+    fn encode_records(&mut self, world: View<'_>) {
         self.records.clear();
         self.spawned.clear();
         let mut bytes = Vec::new();
         for event in self.events.drain(..) {
             self.spawned
                 .extend(matches!(event.kind, EventKind::Spawned { .. }).then_some(event.actor));
+            let actor = world.actor(event.actor).ok();
             let [for_owner, for_others] = [true, false].map(|owner| {
-                let (start, wanted) = (self.items.len(), !owner || has_player(event.actor));
-                if let Some(heard) =
-                    wanted.then(|| event.for_viewer(library, self.effects.sight(owner))).flatten()
+                let (start, wanted) = (
+                    self.items.len(),
+                    !owner || actor.is_none_or(|it| it.control() == Control::Client),
+                );
+                if let Some(mut heard) = wanted
+                    .then(|| event.for_viewer(world.library(), self.effects.sight(owner)))
+                    .flatten()
                 {
+                    heard.at = Time::START + (world.now() - heard.at);
+                    // The owner may have predicted another position.
+                    let mut item: fn(_) -> _ = Item::Record;
+                    if let EventKind::Cue(cue, _) = &mut heard.kind
+                        && !owner
+                        && actor.is_some_and(|it| it.position() == cue.position)
+                    {
+                        (cue.position, item) = (Vec3::ZERO, Item::CueHere);
+                    }
                     bytes.clear();
-                    wire::put(&Event { at: Time::START + (now - heard.at), ..heard }, &mut bytes);
-                    wire::put(&Item::Record(Patch::between(&[], &bytes)), &mut self.items);
+                    wire::put(&heard, &mut bytes);
+                    wire::put(&item(Patch::between(&[], &bytes)), &mut self.items);
                 }
                 start..self.items.len()
             });
