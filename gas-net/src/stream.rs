@@ -79,7 +79,8 @@ impl Outbox {
         let lost = move |piece: &Unacknowledged| {
             !piece.arrived && piece.sent.is_some_and(|sent| now - sent > patience || sent > now)
         };
-        if self.pieces.iter().take(WINDOW).any(lost) {
+        // Before the first acknowledgement the round trip is a guess, and a late one proves no loss.
+        if self.first > 0 && self.pieces.iter().take(WINDOW).any(lost) {
             self.wary_until = now + WARY;
         }
         let (first, mut spare) = (self.first, if now < self.wary_until { ROOM } else { 0 });

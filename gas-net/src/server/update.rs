@@ -16,14 +16,21 @@ pub(super) struct Knowledge {
     welcomed: bool,
     /// Sorted.
     actors: Vec<ActorId>,
+    /// A bit for each of them, by index. Most actors of a large world are ruled out by it alone.
+    sieve: [u64; 32],
     own: Image,
     inputs_applied: u32,
     next_survey: Time,
 }
 
+fn place_in_sieve(actor: ActorId) -> (usize, u64) {
+    (actor.index() / 64 % 32, 1 << (actor.index() % 64))
+}
+
 impl Knowledge {
     pub fn knows(&self, actor: ActorId) -> bool {
-        self.actors.binary_search(&actor).is_ok()
+        let (word, bit) = place_in_sieve(actor);
+        self.sieve[word] & bit != 0 && self.actors.binary_search(&actor).is_ok()
     }
 
     /// It is also due when the world has been put back.
@@ -60,6 +67,8 @@ impl Knowledge {
             (None, _) => actors.extend(images.actors.keys()),
         }
         actors.retain(|&actor| world.actor(actor).is_ok());
+        self.sieve.fill(0);
+        actors.iter().copied().map(place_in_sieve).for_each(|(word, bit)| self.sieve[word] |= bit);
         Some(std::mem::replace(&mut self.actors, actors))
     }
 }

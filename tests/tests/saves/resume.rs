@@ -28,7 +28,7 @@ impl Journal for Twin {
             assert_eq!(Plain::of(library, events).read::<Vec<Event>>(library).unwrap(), events);
             if !twin.is_in_batch() {
                 let save = twin.view().save();
-                let save = if self.commands % 2 == 0 {
+                let save = if self.commands.is_multiple_of(2) {
                     Save::from_ron(&save.to_ron())
                 } else {
                     Save::from_bytes(&save.to_bytes())
