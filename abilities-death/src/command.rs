@@ -40,6 +40,14 @@ macro_rules! commands {
     };
 }
 
+fn exists(world: &Context<'_>, actor: Option<ActorId>) -> Result<(), DeathError> {
+    Ok(actor.map(|it| world.actor(it)).transpose().map(drop)?)
+}
+
+fn yes() -> bool {
+    true
+}
+
 commands! {
     /// Takes an option that a downed actor offers. One with a `hold` goes on until it completes or is stopped.
     Interact {
@@ -63,7 +71,7 @@ commands! {
         who: ActorId,
         /// Who gets the credit.
         by: Option<ActorId>,
-    } from None, cheat false, |world| downed::revive(world, who, by);
+    } from None, cheat false, |world| exists(world, by).and_then(|()| downed::revive(world, who, by));
 
     /// The server's own finish-off, which skips range and attitude.
     FinishOff {
@@ -71,7 +79,7 @@ commands! {
         who: ActorId,
         /// Who gets the credit.
         by: Option<ActorId>,
-    } from None, cheat false, |world| downed::finish_off(world, who, by);
+    } from None, cheat false, |world| exists(world, by).and_then(|()| downed::finish_off(world, who, by));
 
     /// Bleeds out at once, if the downed ability has `give_up`.
     GiveUp {
@@ -84,6 +92,7 @@ commands! {
         /// Who was prompted.
         who: ActorId,
         /// False for a dismissal, which is held if it comes before the button delay is over.
+        #[serde(default = "yes")]
         confirmed: bool,
     } from Some(who), cheat false, |world| respawn::answer_prompt(world, who, confirmed);
 
@@ -112,6 +121,7 @@ commands! {
         /// Whose avatar it is.
         who: ActorId,
         /// Whether it is a ragdoll from now on.
+        #[serde(default = "yes")]
         on: bool,
     } from None, cheat false, |world| death::set_ragdoll(world, who, on);
 }

@@ -40,6 +40,30 @@ pub enum DeathEvent {
 
 impl ModuleEvent for DeathEvent {
     const NAME: &'static str = "DeathEvent";
+
+    fn is_bookkeeping(&self) -> bool {
+        matches!(self, Self::DownedEnded | Self::InteractionEnded { completed: true, .. })
+    }
+}
+
+/// A damaging hit, before shields take their part. Only the server hears of it, for logs and statistics.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Hit {
+    /// Who dealt it.
+    pub by: Option<ActorId>,
+    /// The damage, after interceptors.
+    pub amount: f64,
+}
+
+impl ModuleEvent for Hit {
+    const NAME: &'static str = "Hit";
+    const AUDIENCE: Visibility = Visibility::Server;
+}
+
+impl Narrate for Hit {
+    fn narrate(&self, names: &Narrator<'_>) -> String {
+        format!("is hit{} for {}", names.phrase(" by ", self.by), names.number(self.amount))
+    }
 }
 
 /// What only the machine of the actor's player hears. Bots have none of these.
@@ -64,6 +88,10 @@ pub enum PlayerEvent {
 impl ModuleEvent for PlayerEvent {
     const NAME: &'static str = "PlayerEvent";
     const AUDIENCE: Visibility = Visibility::Owner;
+
+    fn is_bookkeeping(&self) -> bool {
+        matches!(self, Self::ReadoutEnded | Self::AvatarReady { .. })
+    }
 }
 
 impl Narrate for DeathEvent {
@@ -91,7 +119,7 @@ impl Narrate for DeathEvent {
                 format!(
                     "is killed{}{}{helpers}",
                     names.phrase(" by ", *killer),
-                    names.phrase(", finished by ", *finisher)
+                    names.phrase(", finished by ", finisher.filter(|_| finisher != killer))
                 )
             }
             Self::DeathFinished => "is dead".into(),
@@ -123,7 +151,7 @@ impl Narrate for PlayerEvent {
             Self::ReadoutEnded => "no longer sees the readout".into(),
             Self::DeathStarted(camera) => format!("sees the death camera follow {}", camera.follow),
             Self::Prompt(prompt) => format!(
-                "is prompted {:?}, with {:?} after {}",
+                "is prompted {:?}, and the button {:?} works after {}",
                 prompt.header, prompt.button_text, prompt.button_delay
             ),
             Self::Countdown { delay, killer } => {

@@ -107,6 +107,7 @@ pub(crate) struct Downing {
     pub fall: Fall,
     pub since: Time,
     pub timer: BleedOut,
+    pub radius: f64,
     /// How many interactions are holding the timer still.
     pub pausers: u32,
     pub self_reviving: bool,
@@ -125,7 +126,7 @@ pub(crate) struct Dying {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Awaiting {
     Nothing,
-    Answer { from: Time },
+    Answer { from: Time, delay: Duration },
     Countdown { ends: Time },
 }
 

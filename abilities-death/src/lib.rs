@@ -9,10 +9,7 @@
 //! use gas_core::{EffectSpec, Loader, Spawn, World};
 //!
 //! let library = Loader::new().module(abilities_death::register).text("game.ron", r#"(
-//!     abilities: {
-//!         "GoDown": (class: Downed(duration: 20, options: ["Revive"])),
-//!         "Revive": (class: ReviveDowned()),
-//!     },
+//!     abilities: { "GoDown": (class: Downed(duration: 20)) },
 //!     archetypes: { "Player": (attribute_sets: ["Vitals"], abilities: ["GoDown"]) },
 //! )"#).load()?;
 //! let mut world = World::new(library.clone(), 1);
@@ -49,7 +46,7 @@ pub use command::{
 pub use death::{Body, Camera, Death, Rig};
 pub use downed::{Downed, Readout};
 pub use error::DeathError;
-pub use event::{DeathEvent, PlayerEvent};
+pub use event::{DeathEvent, Hit, PlayerEvent};
 pub use fate::{BleedOut, Corpse, DeathState};
 pub use health::LastHit;
 pub use interaction::{FinishOffDowned, Interacting, ReviveDowned};
@@ -88,6 +85,7 @@ pub fn register(registry: &mut Registry) {
         .world_data::<respawn::Rotation>()
         .alarm::<alarm::Due>()
         .event::<DeathEvent>()
+        .event::<Hit>()
         .event::<PlayerEvent>();
     command::register(registry);
     mortal::register(registry);

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use gas_core::{CuePhase, Event, EventKind, Narrate, Narrator, Time};
+use gas_core::{ActivationPolicy, CuePhase, Event, EventKind, Narrate, Narrator, NetPolicy, Time};
 
 use crate::limits;
 
@@ -61,7 +61,7 @@ impl Timeline {
                 line.machine.as_ref().map(|name| format!("[{name}] ")).unwrap_or_default();
             // Names come from files, and must not steer the terminal.
             let told = format!("{machine}{}", line.text).replace(char::is_control, " ");
-            let _ = writeln!(text, "{time:>9}  {} {told}", if line.is_step { ">" } else { "   " });
+            let _ = writeln!(text, "{time:>9}  {}{told}", line.margin());
         }
         text
     }
@@ -76,16 +76,34 @@ impl Timeline {
 }
 
 impl Line {
+    /// How a scenario's own comments begin, among its steps.
+    pub(crate) const COMMENT: &str = "// ";
+
+    fn margin(&self) -> &'static str {
+        match self.is_step {
+            true if self.text.starts_with(Self::COMMENT) => "",
+            true => "> ",
+            false => "    ",
+        }
+    }
+
     pub(crate) fn step(at: Time, text: String) -> Self {
         Self { at, machine: None, is_step: true, detail: Detail::Story, text }
     }
 
     pub(crate) fn event(event: &Event, names: &Narrator<'_>) -> Self {
-        let detail = Self::detail_of(event);
+        let detail = Self::detail_of(event, names.library());
         Self { at: event.at, machine: None, is_step: false, detail, text: event.narrate(names) }
     }
 
-    pub(crate) fn detail_of(event: &Event) -> Detail {
+    pub(crate) fn detail_of(event: &Event, library: &gas_core::Library) -> Detail {
+        // What such an ability does is told anyway.
+        let starts_itself = |ability| {
+            library.ability(ability).is_some_and(|def| {
+                def.activation() == ActivationPolicy::OnSpawn
+                    || def.net() == NetPolicy::ServerInitiated && def.input().is_none()
+            })
+        };
         match event.kind {
             EventKind::TagGained(_)
             | EventKind::TagLost(_)
@@ -98,8 +116,13 @@ impl Line {
             | EventKind::LifeBegan { .. }
             | EventKind::LifeEnded
             | EventKind::RequestClosed { .. }
-            | EventKind::MontageEnded { interrupted: false, .. }
+            | EventKind::MontageEnded { .. }
+            | EventKind::EffectApplied { instance: None, .. }
             | EventKind::Cue(_, CuePhase::WhileActive(_)) => Detail::Everything,
+            EventKind::AbilityActivated { ability, .. } if starts_itself(ability) => {
+                Detail::Everything
+            }
+            EventKind::Module(ref packed) if packed.is_bookkeeping(library) => Detail::Everything,
             _ => Detail::Story,
         }
     }

@@ -4,16 +4,16 @@ use gas_core::{
 };
 use serde::{Deserialize, Serialize};
 
-use crate::Downed;
 use crate::fate::{Fall, Fate, Phase};
 use crate::respawn::{Policy, SpawnRule};
 use crate::rules::Rules;
+use crate::{Downed, health};
 
 /// The defaults of both classes that take the death event, around those of the class itself.
 macro_rules! takes_death {
     ($($class:expr),*) => {
         concat!(
-            r#"(triggers: [Event("GameplayEvent.Death")], takes_event: true, ignores_blocks: true, "#,
+            r#"(triggers: [Event("GameplayEvent.Death")], competes_for_event: true, ignores_blocks: true, "#,
             "cancellable: false, net: ServerInitiated, class: ", $($class,)* ")"
         )
     };
@@ -26,7 +26,8 @@ pub(crate) use takes_death;
 pub struct Death {
     pub(crate) montage: Option<MontageId>,
     pub(crate) fallback_duration: Seconds,
-    pub(crate) ragdoll: bool,
+    /// Left out, it is on when there is a `ragdoll_notify`.
+    pub(crate) ragdoll: Option<bool>,
     pub(crate) ragdoll_delay: Seconds,
     pub(crate) ragdoll_notify: Option<Key>,
     pub(crate) ragdoll_duration: Seconds,
@@ -42,6 +43,8 @@ pub struct Death {
     pub(crate) spawn_protection: Option<EffectId>,
     pub(crate) respawn_effect: Option<EffectId>,
     pub(crate) clear_tags: Option<TagSet>,
+    #[serde(default)]
+    pub(crate) corpse_linger: Seconds,
 }
 
 /// How the owner's camera should watch its own death.
@@ -82,6 +85,19 @@ impl Death {
         Self::behind(actor.world().library(), Self::ability_of(actor)?)
     }
 
+    /// The effect that refills the actor and the tags to clear: the policy's, or else these, or else the game's.
+    pub(crate) fn renewal<'a>(
+        config: Option<&'a Self>,
+        rules: &'a Rules,
+    ) -> (EffectId, &'a TagSet) {
+        let (effect, tags) =
+            config.and_then(|it| it.respawn.as_ref()).map(Policy::renewal).unwrap_or_default();
+        (
+            effect.or_else(|| config?.respawn_effect).unwrap_or(rules.respawn_effect),
+            tags.or_else(|| config?.clear_tags.as_ref()).unwrap_or(&rules.clear_tags),
+        )
+    }
+
     /// `within` is the path to these settings from the class.
     pub(crate) fn check_within(&self, check: &mut Check<'_>, within: &[&str]) {
         let path = |field| [within, &[field]].concat();
@@ -100,17 +116,22 @@ impl Death {
                 "an actor has at least one life; leave `lives` out for no limit",
             );
         }
-        for (field, effect) in
-            [("respawn_effect", self.respawn_effect), ("spawn_protection", self.spawn_protection)]
-        {
+        for (field, effect) in [
+            ("respawn_effect", self.respawn_effect),
+            ("respawn", self.respawn.as_ref().and_then(|it| it.renewal().0)),
+            ("spawn_protection", self.spawn_protection),
+        ] {
             effect.into_iter().for_each(|effect| check.applies(&path(field), effect, &[]));
         }
     }
 }
 
 /// An actor falls once: a death ability cannot start while it is down or dead, whatever its tags.
-pub(crate) fn can_fall(actor: ActorRef<'_>) -> Result<(), Reason> {
+///
+/// Nor can it when an ability that heard the same event earlier has brought health back.
+pub(crate) fn can_fall(actor: ActorRef<'_>, event: &Scope) -> Result<(), Reason> {
     match (actor.data::<Fate>().phase, Rules::of(actor.world().library())) {
+        (Phase::Standing, _) if health::is_reprieved(actor, event) => Err(Reason::Condition),
         (Phase::Standing, _) | (_, None) => Ok(()),
         (_, Some(rules)) => Err(Reason::Gate(rules.tags.is_dead)),
     }
@@ -125,14 +146,14 @@ impl AbilityClass for Death {
         self.check_within(check, &[]);
     }
 
-    fn can_activate(&self, actor: ActorRef<'_>, _: AbilityId, _: &Scope) -> Result<(), Reason> {
-        can_fall(actor)
+    fn can_activate(&self, actor: ActorRef<'_>, _: AbilityId, scope: &Scope) -> Result<(), Reason> {
+        can_fall(actor, scope)
     }
 
     fn activate(&self, run: &mut Activation<'_>, (): &mut ()) {
         if let Some(fall) = Fall::begin(run) {
             let (actor, now) = (run.actor_id(), run.now());
-            self.start(run, actor, fall, None, now);
+            self.start(run, actor, fall, None, now, Steps::default());
         }
     }
 

@@ -6,7 +6,7 @@ mod ragdoll;
 
 use gas_core::{
     AbilityDef, Activation, ActorId, ActorRef, Context, Duration, EndReason, Fault, Formula,
-    HasTags, Narrator, Owner, Scope, Tag, Time,
+    HasTags, Narrator, Owner, Scope, Steps, Tag, Time,
 };
 
 pub use body::{Body, Rig};
@@ -53,7 +53,7 @@ impl Fall {
     /// What both classes do first. `None` when another ability got there in the same instant.
     pub(crate) fn begin(run: &mut Activation<'_>) -> Option<Self> {
         let (id, by, rules) = (run.id(), run.scope().instigator(), Rules::of(run.library())?);
-        if run.actor(id.actor).map_or(true, |it| can_fall(it).is_err()) {
+        if run.actor(id.actor).map_or(true, |it| can_fall(it, run.scope()).is_err()) {
             run.abort();
             return None;
         }
@@ -90,7 +90,7 @@ impl Fall {
 }
 
 impl Death {
-    /// Starts death. `fell` is when the actor was downed, or now.
+    /// Starts death. `fell` is when the actor was downed, or now. `also` runs beside `on_death_started`.
     pub(crate) fn start(
         &self,
         world: &mut Context<'_>,
@@ -98,6 +98,7 @@ impl Death {
         fall: Fall,
         finisher: Option<ActorId>,
         fell: Time,
+        also: Steps,
     ) {
         let Some(rules) = Rules::of(world.library()) else { return };
         trace(world, actor, fall.by, "death started");
@@ -117,12 +118,15 @@ impl Death {
         let _ = world.remove_tag(actor, rules.tags.downed, Owner::Actor);
         self.announce(world, actor);
         score::record_kill(world, rules, actor, fall.by, finisher, fell);
-        world.end_life(actor);
-        world.run_steps(self.on_death_started, fall.scope(world, actor), Owner::Life);
+        for steps in [self.on_death_started, also] {
+            world.run_steps(steps, fall.scope(world, actor), Owner::Afterlife);
+        }
+        // Queued behind the designer's steps, so that they still find the life's effects.
+        world.set_alarm(actor, Owner::Afterlife, Duration::ZERO, &Due::EndLife);
 
         let playing =
             self.montage.and_then(|it| world.play_montage_for(fall.activation(actor), it).ok());
-        if self.ragdoll || self.ragdoll_notify.is_some() {
+        if self.ragdoll.unwrap_or(self.ragdoll_notify.is_some()) {
             let notified = |notify| {
                 Some(
                     playing?.reaches(world.library().montage(playing?.montage)?.notify(notify)?)
@@ -163,6 +167,7 @@ pub(crate) fn mark_finished(world: &mut Context<'_>, actor: ActorId) -> bool {
     let dying = world.data::<Fate>(actor).dying().filter(|it| !it.finished);
     let (Some(dying), Some(rules)) = (dying, Rules::of(world.library())) else { return false };
     trace(world, actor, dying.fall.by, "death finished");
+    world.end_life(actor);
     set_phase(world, actor, Phase::Dead(Dying { finished: true, ..dying }));
     let _ = world.add_tag(actor, rules.tags.dead, Owner::Actor);
     let _ = world.remove_tag(actor, rules.tags.dying, Owner::Actor);

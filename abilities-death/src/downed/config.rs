@@ -1,7 +1,7 @@
 use gas_core::{
     AbilityClass, AbilityId, Activation, ActorId, ActorRef, Check, Condition, Context, Duration,
-    EndReason, Fraction, GameplayEvent, MontageId, Reason, Scope, Seconds, Sections, Steps, Tag,
-    TagSet,
+    EndReason, Formula, Fraction, GameplayEvent, MontageId, Reason, Scope, Seconds, Sections,
+    Steps, Tag, TagSet,
 };
 use serde::{Deserialize, Serialize};
 
@@ -27,9 +27,8 @@ pub struct Downed {
     pub(crate) revive_health: Fraction,
     #[serde(default)]
     pub(crate) revive_blocked_by: TagSet,
-    #[serde(default)]
     pub(crate) options: Vec<AbilityId>,
-    pub(crate) radius: f64,
+    pub(crate) radius: Formula,
     pub(crate) self_revive_event: Option<Tag>,
     #[serde(default)]
     pub(crate) self_revive_tags: TagSet,
@@ -84,7 +83,11 @@ impl Downed {
     pub(crate) fn announce(&self, world: &mut Context<'_>, actor: ActorId, downing: Downing) {
         world.report(
             actor,
-            &DeathEvent::Downed { by: downing.fall.by, timer: downing.timer, radius: self.radius },
+            &DeathEvent::Downed {
+                by: downing.fall.by,
+                timer: downing.timer,
+                radius: downing.radius,
+            },
         );
         let (title, countdown_format) = (self.title.clone(), self.countdown_format.clone());
         let readout = Readout {
@@ -111,6 +114,7 @@ impl AbilityClass for Downed {
             damage_penalty: 2,
             grace: 0,
             revive_health: 0.3,
+            options: ["Revive", "FinishOff"],
             radius: 2,
             self_revive_event: "GameplayEvent.Downed.SelfRevive",
             self_revive_delay: 0,
@@ -131,13 +135,13 @@ impl AbilityClass for Downed {
         if self.revive_health.as_constant() == Some(0.0) {
             check.error(&["revive_health"], "a revive must give some health");
         }
-        if self.radius < 0.0 {
+        if self.radius.as_constant().is_some_and(|radius| radius < 0.0) {
             check.error(&["radius"], "a radius cannot be negative");
         }
     }
 
-    fn can_activate(&self, actor: ActorRef<'_>, _: AbilityId, _: &Scope) -> Result<(), Reason> {
-        death::can_fall(actor)
+    fn can_activate(&self, actor: ActorRef<'_>, _: AbilityId, scope: &Scope) -> Result<(), Reason> {
+        death::can_fall(actor, scope)
     }
 
     fn activate(&self, run: &mut Activation<'_>, (): &mut ()) {

@@ -44,7 +44,8 @@ impl Downed {
         }
         death::trace(world, actor, fall.by, "downed");
         let timer = BleedOut { ends: now + duration, duration, paused_at: None };
-        let downing = Downing { fall, since: now, timer, pausers: 0, self_reviving: false };
+        let radius = fall.number(world, &self.radius, fall.scope(world, actor)).max(0.0);
+        let downing = Downing { fall, since: now, timer, radius, pausers: 0, self_reviving: false };
         world.update(actor, |fate: &mut Fate| {
             (fate.phase, fate.downs) = (Phase::Downed(downing), downs.saturating_add(1))
         });
@@ -96,8 +97,7 @@ impl Downed {
         finisher: Option<ActorId>,
         fell: Time,
     ) {
-        self.death.start(world, actor, fall, finisher, fell);
-        world.run_steps(self.on_death_started, fall.scope(world, actor), Owner::Life);
+        self.death.start(world, actor, fall, finisher, fell, self.on_death_started);
     }
 
     pub(crate) fn stop_downed_montage(&self, world: &mut Context<'_>, actor: ActorId) {
@@ -153,7 +153,7 @@ pub(crate) fn pause(world: &mut Context<'_>, actor: ActorId, run: Serial, paused
 
 /// Ends all that belongs to being down, but the tag: the caller takes that off when it is ready.
 pub(crate) fn leave(world: &mut Context<'_>, actor: ActorId) {
-    let Ok((_, config)) = downed(world, actor) else { return };
+    let Ok((downing, config)) = downed(world, actor) else { return };
     set_phase(world, actor, Phase::Standing);
     for alarm in [Due::BleedOut, Due::SelfRevive, Due::SquadCheck, Due::Scan] {
         world.clear_alarm(actor, &alarm);
@@ -163,7 +163,7 @@ pub(crate) fn leave(world: &mut Context<'_>, actor: ActorId) {
     }
     world.report(actor, &DeathEvent::DownedEnded);
     world.report(actor, &PlayerEvent::ReadoutEnded);
-    interaction::withdraw(world, actor, config);
+    interaction::withdraw(world, actor, downing);
 }
 
 /// Ends a downed actor, at a finisher's hands or at nobody's.
@@ -180,7 +180,7 @@ pub(crate) fn finish_off(
     world.run_steps(
         config.on_finished_off,
         fall.scope(world, actor).with_instigator(by),
-        Owner::Life,
+        Owner::Afterlife,
     );
     config.die(world, actor, fall, by, since);
     Ok(())

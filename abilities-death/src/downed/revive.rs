@@ -5,9 +5,8 @@ use gas_core::{ActorId, ActorRef, Context, EndReason, HasTags, Origin, Owner};
 use super::{Downed, downed, leave};
 use crate::alarm::Due;
 use crate::fate::{Downing, Phase, set_phase};
-use crate::health::Vitality;
 use crate::rules::Rules;
-use crate::{DeathError, DeathEvent, death, score};
+use crate::{DeathError, DeathEvent, death, health, score};
 
 /// The least share of health that a revive gives, whatever its formula says.
 const LEAST_HEALTH: f64 = 0.001;
@@ -56,10 +55,12 @@ pub(crate) fn revive(
 
     leave(world, actor);
     let _ = world.remove_tag(actor, rules.tags.downed, Owner::Actor);
-    world.update(actor, |vitality: &mut Vitality| vitality.latched = false);
-    let share = fall.number(world, &config.revive_health, scope.clone()).max(LEAST_HEALTH);
-    let health = share * world.actor(actor)?.attribute(rules.max_health).unwrap_or_default();
-    let _ = world.set_base(actor, rules.health, health, Origin::by(by));
+    health::set_latch(world, actor, false);
+    let share = fall
+        .number(world, &config.revive_health, scope.clone().with_instigator(by.or(Some(actor))))
+        .max(LEAST_HEALTH);
+    let amount = share * world.actor(actor)?.attribute(rules.max_health).unwrap_or_default();
+    let _ = world.set_base(actor, rules.health, amount, Origin::by(by));
     match config.get_up_montage {
         Some(montage) => drop(world.play_montage(actor, montage)),
         None => config.stop_downed_montage(world, actor),

@@ -115,6 +115,12 @@ macro_rules! handlers {
                 complete(run, $action);
             }
 
+            fn on_input(&self, run: &mut Activation<'_>, _: &mut Hold, pressed: bool) {
+                if !pressed {
+                    run.abort();
+                }
+            }
+
             fn on_change(&self, run: &mut Activation<'_>, _: &mut Hold) {
                 if valid_target(run).is_none() {
                     run.abort();

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 pub use class::{FinishOffDowned, ReviveDowned};
 pub(crate) use scan::{Leases, check_leases, scan, withdraw};
 
+use crate::fate::Downing;
 use crate::{DeathError, DeathEvent, Downed, Mortal};
 
 /// The parts of both actors that [`qualifies`] reads.
@@ -61,12 +62,12 @@ pub(crate) fn qualifies(
 ) -> Result<(), DeathError> {
     let (world, library) = (viewer.world(), viewer.world().library());
     let target = world.actor(target)?;
-    let (_, config) = Downed::of(target).ok_or(DeathError::NotDowned)?;
+    let (downing, config) = Downed::of(target).ok_or(DeathError::NotDowned)?;
     if !viewer.is_alive() || viewer.avatar().is_none() {
         return Err(DeathError::NotStanding);
     } else if !config.options.contains(&option) {
         return Err(DeathError::NotOffered);
-    } else if !config.reaches(target, viewer) {
+    } else if !downing.reaches(target, viewer) {
         return Err(DeathError::OutOfRange);
     }
     let revive = library.class::<ReviveDowned>(option).map(|it| &it.0);
@@ -80,8 +81,8 @@ pub(crate) fn qualifies(
     }
 }
 
-impl Downed {
-    fn reaches(&self, downed: ActorRef<'_>, viewer: ActorRef<'_>) -> bool {
+impl Downing {
+    fn reaches(self, downed: ActorRef<'_>, viewer: ActorRef<'_>) -> bool {
         downed.position().distance(viewer.position()) <= self.radius + SLACK
     }
 }
@@ -95,8 +96,11 @@ pub(crate) fn interact(
     qualifies(world.actor(who)?, target, option)?;
     let held = world.actor(who)?.interacting();
     // Someone who has only just come into range need not wait for the next scan.
-    scan::lend(world, who, crate::downed::downed(world, target)?.1);
-    world.activate(who, &Activate::new(option).at(target))?;
+    let activate = Activate::new(option).at(target);
+    world.actor(who)?.could_activate(&activate)?;
+    let (downing, config) = crate::downed::downed(world, target)?;
+    scan::lend(world, who, downing, config);
+    world.activate(who, &activate)?;
     let _ = held.filter(|held| held.option != option).map(|held| world.cancel(who, held.option));
     Ok(())
 }

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use crate::alarm::Due;
+use crate::fate::Downing;
 use crate::rules::Rules;
 use crate::{Downed, Mortal};
 
@@ -42,17 +43,17 @@ pub(crate) fn scan(world: &mut Context<'_>, actor: ActorId) {
     else {
         return;
     };
-    for neighbour in neighbours(world, actor, config.radius) {
+    for neighbour in neighbours(world, actor, downing.radius) {
         if world.actor(neighbour).is_ok_and(Mortal::is_alive) {
-            lend(world, neighbour, config);
+            lend(world, neighbour, downing, config);
         }
     }
     world.set_alarm(actor, Owner::Activation(downing.fall.run), interval(world), &Due::Scan);
 }
 
-pub(super) fn lend(world: &mut Context<'_>, to: ActorId, config: &Downed) {
+pub(super) fn lend(world: &mut Context<'_>, to: ActorId, downing: Downing, config: &Downed) {
     let mut leases: Leases = world.data(to);
-    if leases.radius >= config.radius
+    if leases.radius >= downing.radius
         && config.options.iter().all(|option| leases.options.contains(option))
     {
         return;
@@ -65,13 +66,13 @@ pub(super) fn lend(world: &mut Context<'_>, to: ActorId, config: &Downed) {
         }
     }
     world.update(to, |stored| {
-        *stored = Leases { radius: leases.radius.max(config.radius), ..leases }
+        *stored = Leases { radius: leases.radius.max(downing.radius), ..leases }
     });
 }
 
 /// An actor is no longer down, so its neighbours may have nobody left to act on.
-pub(crate) fn withdraw(world: &mut Context<'_>, actor: ActorId, config: &Downed) {
-    neighbours(world, actor, config.radius)
+pub(crate) fn withdraw(world: &mut Context<'_>, actor: ActorId, downing: Downing) {
+    neighbours(world, actor, downing.radius)
         .into_iter()
         .for_each(|neighbour| check_leases(world, neighbour));
 }
@@ -82,8 +83,8 @@ pub(crate) fn check_leases(world: &mut Context<'_>, actor: ActorId) {
     let Some(viewer) = world.actor(actor).ok().filter(|_| !options.is_empty()) else { return };
     let offers = |other: ActorRef<'_>, option| {
         other.is_downed()
-            && Downed::of(other).is_some_and(|(_, config)| {
-                config.options.contains(&option) && config.reaches(other, viewer)
+            && Downed::of(other).is_some_and(|(downing, config)| {
+                config.options.contains(&option) && downing.reaches(other, viewer)
             })
     };
     let is_offered = |option| {

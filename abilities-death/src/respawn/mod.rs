@@ -35,10 +35,9 @@ pub(crate) fn respawn(world: &mut Context<'_>, actor: ActorId) -> Result<(), Dea
     leave_corpse(world, actor, config);
     world.end_life(actor);
 
-    world.remove_tagged(
-        actor,
-        config.and_then(|it| it.clear_tags.as_ref()).unwrap_or(&rules.clear_tags),
-    )?;
+    let (refill, clear_tags) = Death::renewal(config, rules);
+    world.remove_tagged(actor, clear_tags)?;
+    world.revoke_archetype_sets(actor);
     world.update(actor, |fate: &mut Fate| (fate.phase, fate.downs) = (Phase::Standing, 0));
     world.update(actor, std::mem::take::<Vitality>);
     world.update(actor, std::mem::take::<Attackers>);
@@ -49,7 +48,6 @@ pub(crate) fn respawn(world: &mut Context<'_>, actor: ActorId) -> Result<(), Dea
         points::choose(world, actor, config.map_or(&SpawnRule::RoundRobin, |it| &it.spawn_at))?;
     world.spawn_avatar(actor, pose)?;
     world.begin_life(actor);
-    let refill = config.and_then(|it| it.respawn_effect).unwrap_or(rules.respawn_effect);
     for effect in [Some(refill), config.and_then(|it| it.spawn_protection)].into_iter().flatten() {
         let _ = world.apply_effect(actor, &EffectSpec::new(effect).from(actor));
     }
@@ -60,10 +58,12 @@ pub(crate) fn respawn(world: &mut Context<'_>, actor: ActorId) -> Result<(), Dea
 
 /// Parts the actor from its old avatar, which lingers if the policy says so.
 fn leave_corpse(world: &mut Context<'_>, actor: ActorId, config: Option<&Death>) {
-    let linger = match policy::standing_of(world, actor) {
-        Some((dying, _, Policy::Timed(timed))) => {
-            dying.fall.duration(world, actor, &timed.corpse_linger)
-        }
+    let linger = match policy::standing_of(world, actor).zip(config) {
+        Some(((dying, _, Policy::Timed(timed)), config)) => dying.fall.duration(
+            world,
+            actor,
+            timed.corpse_linger.as_ref().unwrap_or(&config.corpse_linger),
+        ),
         _ => Duration::ZERO,
     };
     let Some(body) = world.actor(actor).ok().filter(|_| linger > Duration::ZERO) else {

@@ -1,22 +1,34 @@
 //! When a dead actor comes back: on its player's word, after a countdown, or never.
 
-use gas_core::{ActorId, Context, Control, Duration, Formula, Owner, Seconds};
+use gas_core::{ActorId, Context, Control, Duration, EffectId, Formula, Owner, Seconds, TagSet};
 use serde::{Deserialize, Serialize};
 
 use crate::alarm::Due;
 use crate::fate::{Awaiting, Dying, Fate, Phase, set_phase};
-use crate::{Death, DeathError, PlayerEvent};
+use crate::{Death, DeathError, Inventory, PlayerEvent};
 
 #[derive(Clone, Deserialize)]
 pub(crate) enum Policy {
-    Prompt(Prompt),
+    Prompt(Prompted),
     Timed(Timed),
     Never(Never),
 }
 
+impl Policy {
+    /// Its own `respawn_effect` and `clear_tags`.
+    pub fn renewal(&self) -> (Option<EffectId>, Option<&TagSet>) {
+        match self {
+            Self::Prompt(Prompted { respawn_effect, clear_tags, .. })
+            | Self::Timed(Timed { respawn_effect, clear_tags, .. }) => {
+                (*respawn_effect, clear_tags.as_ref())
+            }
+            Self::Never(_) => (None, None),
+        }
+    }
+}
+
 /// The respawn prompt. A game shows it as it likes, or a screen of its own instead.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
 pub struct Prompt {
     /// How long until the button works.
     pub button_delay: Duration,
@@ -28,10 +40,23 @@ pub struct Prompt {
     pub button_text: String,
 }
 
-impl Default for Prompt {
+#[derive(Clone, Deserialize)]
+#[serde(default)]
+pub(crate) struct Prompted {
+    button_delay: Seconds,
+    header: String,
+    body: String,
+    button_text: String,
+    respawn_effect: Option<EffectId>,
+    clear_tags: Option<TagSet>,
+}
+
+impl Default for Prompted {
     fn default() -> Self {
         Self {
-            button_delay: Duration::ZERO,
+            button_delay: Seconds::default(),
+            respawn_effect: None,
+            clear_tags: None,
             header: "You died".into(),
             body: "Get back in the fight.".into(),
             button_text: "Respawn".into(),
@@ -45,8 +70,10 @@ pub(crate) struct Timed {
     death_timeout: Seconds,
     /// `None` or zero: no countdown.
     respawn_delay: Option<Seconds>,
-    pub corpse_linger: Seconds,
+    pub corpse_linger: Option<Seconds>,
     unknown_killer: String,
+    respawn_effect: Option<EffectId>,
+    clear_tags: Option<TagSet>,
 }
 
 impl Default for Timed {
@@ -55,7 +82,9 @@ impl Default for Timed {
         Self {
             death_timeout: seconds(8.0),
             respawn_delay: Some(seconds(5.0)),
-            corpse_linger: seconds(0.0),
+            corpse_linger: None,
+            respawn_effect: None,
+            clear_tags: None,
             unknown_killer: "Unknown".into(),
         }
     }
@@ -85,7 +114,7 @@ pub(super) fn standing_of(world: &Context<'_>, actor: ActorId) -> Option<(Dying,
         }
         Some(policy) => policy.clone(),
         None if control == Control::Bot => Policy::Never(Never::default()),
-        None => Policy::Prompt(Prompt::default()),
+        None => Policy::Prompt(Prompted::default()),
     };
     Some((dying, control, policy))
 }
@@ -101,21 +130,22 @@ pub(crate) fn plan(world: &mut Context<'_>, actor: ActorId) {
         _ if control == Control::Away => {}
         Policy::Timed(timed) => {
             let fires = dying.since + dying.fall.duration(world, actor, &timed.death_timeout);
-            world.set_alarm(actor, Owner::Life, fires - world.now(), &Due::Countdown);
+            world.set_alarm(actor, Owner::Afterlife, fires - world.now(), &Due::Countdown);
         }
         _ if !dying.finished => {}
-        Policy::Prompt(prompt) if control == Control::Bot => {
-            world.set_alarm(actor, Owner::Life, prompt.button_delay, &Due::Respawn)
-        }
         Policy::Prompt(prompt) => {
-            awaiting = Awaiting::Answer { from: world.now() + prompt.button_delay }
+            let delay = dying.fall.duration(world, actor, &prompt.button_delay);
+            match control {
+                Control::Bot => world.set_alarm(actor, Owner::Afterlife, delay, &Due::Respawn),
+                _ => awaiting = Awaiting::Answer { from: world.now() + delay, delay },
+            }
         }
         Policy::Never(never) if control == Control::Bot => {
             world.return_to_pool(actor);
             never
                 .despawn_after
                 .into_iter()
-                .for_each(|delay| world.set_alarm(actor, Owner::Life, delay, &Due::Despawn));
+                .for_each(|delay| world.set_alarm(actor, Owner::Afterlife, delay, &Due::Despawn));
         }
         Policy::Never(_) => {}
     }
@@ -126,6 +156,7 @@ pub(crate) fn after_death(world: &mut Context<'_>, actor: ActorId) {
     // A timed respawn has been on its way since death started, and keeps the avatar until then.
     if !matches!(standing_of(world, actor), Some((_, _, Policy::Timed(_)))) {
         world.remove_avatar(actor);
+        world.update(actor, std::mem::take::<Inventory>);
         plan(world, actor);
     }
 }
@@ -142,7 +173,7 @@ pub(crate) fn count_down(world: &mut Context<'_>, actor: ActorId) {
             Dying { awaiting: Awaiting::Countdown { ends: world.now() + delay }, ..dying },
         );
     }
-    world.set_alarm(actor, Owner::Life, delay, &Due::Respawn);
+    world.set_alarm(actor, Owner::Afterlife, delay, &Due::Respawn);
 }
 
 fn wait_for(world: &mut Context<'_>, actor: ActorId, dying: Dying) {
@@ -154,9 +185,13 @@ fn wait_for(world: &mut Context<'_>, actor: ActorId, dying: Dying) {
 pub(crate) fn announce(world: &mut Context<'_>, actor: ActorId) {
     let Some((dying, _, policy)) = standing_of(world, actor) else { return };
     match (dying.awaiting, policy) {
-        (Awaiting::Answer { .. }, Policy::Prompt(prompt)) => {
-            world.report(actor, &PlayerEvent::Prompt(prompt))
-        }
+        (
+            Awaiting::Answer { delay, .. },
+            Policy::Prompt(Prompted { header, body, button_text, .. }),
+        ) => world.report(
+            actor,
+            &PlayerEvent::Prompt(Prompt { button_delay: delay, header, body, button_text }),
+        ),
         (Awaiting::Countdown { ends }, Policy::Timed(timed)) => {
             let killer = dying
                 .fall
@@ -174,7 +209,7 @@ pub(crate) fn answer_prompt(
     actor: ActorId,
     confirmed: bool,
 ) -> Result<(), DeathError> {
-    let Some(Awaiting::Answer { from }) =
+    let Some(Awaiting::Answer { from, .. }) =
         world.actor(actor)?.data::<Fate>().dying().map(|it| it.awaiting)
     else {
         return Err(DeathError::NoPrompt);
@@ -183,6 +218,6 @@ pub(crate) fn answer_prompt(
     if confirmed && early > Duration::ZERO {
         return Err(DeathError::TooEarly(early));
     }
-    world.set_alarm(actor, Owner::Life, early, &Due::Respawn);
+    world.set_alarm(actor, Owner::Afterlife, early, &Due::Respawn);
     Ok(())
 }

@@ -19,6 +19,8 @@ pub struct AbilityDef {
     pub(crate) buffer: Option<Seconds>,
     pub(crate) triggers: Vec<Trigger>,
     pub(crate) takes_event: bool,
+    /// Like `takes_event`, but only from others that have this too.
+    pub(crate) competes_for_event: bool,
     pub(crate) priority: i32,
     pub(crate) requires: TagSet,
     pub(crate) blocked_by: TagSet,

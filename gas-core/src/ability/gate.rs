@@ -62,6 +62,22 @@ impl ActorRef<'_> {
         self.admit(&activate, None, &mut self.scope_for(&activate), &mut Price::default())
     }
 
+    /// The same for an ability that it is about to be granted. What only a grant can tell is taken to pass.
+    pub fn could_activate(self, activate: &Activate) -> Result<(), Refusal> {
+        let Some(def) = self
+            .view
+            .library
+            .ability(activate.ability)
+            .filter(|_| !self.is_granted(activate.ability))
+        else {
+            return self.can_activate(activate.clone());
+        };
+        if def.vars.iter().next().is_some() {
+            return Ok(());
+        }
+        self.examine(activate, None, &mut self.scope_for(activate), &mut Price::default())
+    }
+
     /// An ability's named `values`, for a tooltip. One that has no value here is left out.
     pub fn values(self, ability: AbilityId) -> Params {
         let env = Env::new(self.view, self.bindings_of(ability));
@@ -107,6 +123,19 @@ impl ActorRef<'_> {
             .grant(ability)
             .filter(|it| !it.leaving && self.actor.identity.presence != Presence::Leaving)
             .ok_or(Reason::NotGranted)?;
+        self.examine(activate, event, scope, price)
+    }
+
+    /// Everything but the grant.
+    #[inline]
+    fn examine(
+        self,
+        activate: &Activate,
+        event: Option<&GameplayEvent>,
+        scope: &mut Scope,
+        price: &mut Price,
+    ) -> Result<(), Refusal> {
+        let ability = activate.ability;
         let def = &self.view.library.abilities[ability];
 
         if !activate.params.is_finite()

@@ -93,9 +93,9 @@ impl Context<'_> {
             .into_iter()
             .for_each(|run| self.queue(actor, Job::Signal(run, Signal::Event(event))));
         if self.state.agenda.is_quiet() {
-            self.trigger_by_event(actor, event, 0);
+            self.trigger_by_event(actor, event, 0, false);
         } else {
-            self.continue_with(actor, Job::Trigger { event, from_rank: 0 });
+            self.continue_with(actor, Job::Trigger { event, from_rank: 0, taken: false });
         }
     }
 
@@ -113,20 +113,32 @@ impl Context<'_> {
         triggered.map(|(ability, def)| (ability, def.rank + 1)).min_by_key(|it| it.1)
     }
 
-    pub(crate) fn trigger_by_event(&mut self, actor: ActorId, event: Heard, from_rank: u32) {
+    /// Of the abilities with `competes_for_event`, only the first that activates gets it. The others all hear it.
+    pub(crate) fn trigger_by_event(
+        &mut self,
+        actor: ActorId,
+        event: Heard,
+        from_rank: u32,
+        taken: bool,
+    ) {
         let tag = self.heard(event).tag;
         let matches = |trigger| matches!(trigger, Trigger::Event(wanted) if tag.matches(wanted));
         let Some((ability, from_rank)) = self.next_triggered(actor, from_rank, matches) else {
             return;
         };
+        let def = &self.library.abilities[ability];
+        if taken && def.competes_for_event {
+            return self.continue_with(actor, Job::Trigger { event, from_rank, taken });
+        }
         let heard = self.heard(event).clone();
         let activated = self.activate_or_report(
             actor,
             &Activate { target: heard.target, ..ability.into() },
             Some(&heard),
         );
-        if !(activated && self.library.abilities[ability].takes_event) {
-            self.continue_with(actor, Job::Trigger { event, from_rank });
+        if !(activated && def.takes_event) {
+            let taken = taken || (activated && def.competes_for_event);
+            self.continue_with(actor, Job::Trigger { event, from_rank, taken });
         }
     }
 

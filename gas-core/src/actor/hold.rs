@@ -34,6 +34,8 @@ pub enum Owner {
     Global(Serial),
     /// A `With` step.
     Steps(Serial),
+    /// Until the next life begins, timers and waits too. For what goes on between lives.
+    Afterlife,
 }
 
 impl Owner {

@@ -54,6 +54,13 @@ impl Context<'_> {
         found.then_some(()).ok_or(CommandError::NotGranted)
     }
 
+    /// Takes back the archetype's ability sets, which the next life grants afresh.
+    pub fn revoke_archetype_sets(&mut self, actor: ActorId) {
+        self.release_holds(actor, |hold| {
+            hold.owner == Owner::Archetype && matches!(hold.held, Held::Set(..))
+        });
+    }
+
     /// Grants something to every actor, and to each one that is spawned later.
     pub fn grant_to_all(&mut self, global: Global) -> Result<(), CommandError> {
         self.need_authority()?;

@@ -59,6 +59,7 @@ impl Context<'_> {
         self.state.pool.remove(&(archetype, actor));
         self.emit(actor, EventKinds::LIFECYCLE, || EventKind::LifeBegan { life });
         self.release(actor, Owner::Life);
+        self.release(actor, Owner::Afterlife);
         self.reset_abilities(actor);
         self.restore_kits(actor, super::Restoring::Everything);
         self.start_passive_abilities(actor);

@@ -75,6 +75,11 @@ pub trait ModuleEvent: Serialize + DeserializeOwned + Narrate + 'static {
     const NAME: &'static str;
     /// Who hears of it. `Owner` events are not reported for bots.
     const AUDIENCE: Visibility = Visibility::Everyone;
+
+    /// Whether a timeline that only tells the story leaves it out.
+    fn is_bookkeeping(&self) -> bool {
+        false
+    }
 }
 
 /// A command of a module's own, given to [`World::run`](crate::World::run) or written in a scenario.

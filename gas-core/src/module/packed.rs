@@ -31,6 +31,11 @@ impl Packed {
         (entry.type_id == Some(TypeId::of::<T>())).then(|| self.unpack())?
     }
 
+    /// Whether it is an event that [says so](crate::ModuleEvent::is_bookkeeping).
+    pub fn is_bookkeeping(&self, library: &Library) -> bool {
+        matches!(library.registry.role(self), Some(super::Role::Event { is_bookkeeping, .. }) if is_bookkeeping(self))
+    }
+
     pub(crate) fn in_slot(slot: TypeSlot, value: &impl Serialize) -> Option<Self> {
         // Most values are small, and writing to a slice is several times as fast as to a list.
         let bytes = match postcard::to_slice(value, &mut [0; 256]) {

@@ -74,6 +74,7 @@ pub(crate) enum Role {
     Event {
         audience: Visibility,
         narrate: fn(&Packed, &Narrator<'_>) -> Option<String>,
+        is_bookkeeping: fn(&Packed) -> bool,
     },
     Command {
         run: fn(&Packed, &mut Context<'_>) -> Result<(), CommandError>,
@@ -186,7 +187,9 @@ impl Registry {
     pub fn event<E: ModuleEvent>(&mut self) -> &mut Self {
         let narrate =
             |packed: &Packed, names: &Narrator<'_>| Some(packed.unpack::<E>()?.narrate(names));
-        self.add_type::<E>(E::NAME, Role::Event { audience: E::AUDIENCE, narrate })
+        let is_bookkeeping =
+            |packed: &Packed| packed.unpack().is_some_and(|it: E| it.is_bookkeeping());
+        self.add_type::<E>(E::NAME, Role::Event { audience: E::AUDIENCE, narrate, is_bookkeeping })
     }
 
     /// Adds a command.

@@ -143,6 +143,16 @@ impl Span {
         &self.source.text()[self.range()]
     }
 
+    /// The `//` lines right above it, without their slashes, when it is the first thing on its line.
+    pub fn comment(&self) -> Vec<&str> {
+        let before = self.source.text()[..self.range().start].trim_end_matches([' ', '\t']);
+        let above = before.strip_suffix('\n').unwrap_or_default().rsplit('\n');
+        let mut lines: Vec<_> =
+            above.map_while(|line| Some(line.trim().strip_prefix("//")?.trim_start())).collect();
+        lines.reverse();
+        lines
+    }
+
     pub(crate) fn source(&self) -> &Source {
         &self.source
     }

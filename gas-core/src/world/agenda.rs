@@ -20,7 +20,7 @@ pub(crate) enum Job {
     Passive(AbilityId),
     Deliver(Heard),
     Turn(Heard),
-    Trigger { event: Heard, from_rank: u32 },
+    Trigger { event: Heard, from_rank: u32, taken: bool },
     TagGained { tag: Tag, from_rank: u32 },
     TagLost(Tag),
     Resume(Serial),
@@ -149,7 +149,9 @@ impl Context<'_> {
             Job::Passive(ability) => self.start_passive(actor, ability),
             Job::Deliver(event) => self.deliver(actor, event),
             Job::Turn(event) => self.play_turn(actor, event),
-            Job::Trigger { event, from_rank } => self.trigger_by_event(actor, event, from_rank),
+            Job::Trigger { event, from_rank, taken } => {
+                self.trigger_by_event(actor, event, from_rank, taken)
+            }
             Job::TagGained { tag, from_rank } => self.trigger_by_tag(actor, tag, from_rank),
             Job::Ring(alarm) => self.ring(actor, alarm),
         }

@@ -109,7 +109,7 @@ impl Machine {
             Cause::Outside => words.of(outside),
             cause => words.of(&cause.narrate(&names)),
         };
-        let tone = match (&event.kind, Line::detail_of(event)) {
+        let tone = match (&event.kind, Line::detail_of(event, world.library())) {
             (EventKind::Fault(_), _) => Tone::Failure,
             (EventKind::Module(_), _) => Tone::Milestone,
             (_, Detail::Story) => Tone::Story,

@@ -78,6 +78,12 @@ impl Run {
 
     pub fn steps(&mut self, steps: &[Node]) {
         for node in steps {
+            for comment in node.span().comment() {
+                self.timeline.push(Line::step(
+                    self.stage.world().now(),
+                    format!("{}{comment}", Line::COMMENT),
+                ));
+            }
             match self.read(node) {
                 _ if self.failures.len() >= limits::FAILURES => return,
                 Some(Step::Direction(direction)) => self.direct(node, direction),
