@@ -148,6 +148,17 @@ impl ActorRef<'_> {
                 "a modifier has outlived its effect",
             ),
             (
+                actor.attributes.modifiers.iter().all(|it| {
+                    let def = actor
+                        .effects
+                        .get(it.effect)
+                        .and_then(|active| library.effect(active.effect));
+                    def.and_then(|def| def.modifiers.get(it.index as usize))
+                        .is_some_and(|written| written.attribute == it.attribute)
+                }),
+                "a modifier is not one of its effect's",
+            ),
+            (
                 actor.abilities.grants.iter().all(|it| it.leaving != on_hold(it.ability)),
                 "an ability is granted with no hold on it",
             ),

@@ -32,14 +32,8 @@ fn a_difference_has_both_events_its_time_its_past_and_the_changed_definitions() 
     let found = difference(&recorded_duel(), &[HOTTER, ("Unused", "Spare")]).unwrap();
     let told = found.to_string();
     assert_eq!(found.at, Time::START + seconds(1.5), "{told}");
-    assert!(
-        told.contains("expected: ann hears GameplayEvent.Damage.Taken 5 from bob at 1.5 s\n"),
-        "{told}"
-    );
-    assert!(
-        told.contains("  actual: ann hears GameplayEvent.Damage.Taken 6 from bob at 1.5 s\n"),
-        "{told}"
-    );
+    assert!(told.contains("expected: ann is hit by bob for 5 at 1.5 s\n"), "{told}");
+    assert!(told.contains("  actual: ann is hit by bob for 6 at 1.5 s\n"), "{told}");
     assert!(told.contains(r#"> Activate(who: "bob", ability: "Ignite", target: "ann")"#), "{told}");
     let changes = [
         (Change::Changed, "effect Burn"),
