@@ -306,7 +306,8 @@ impl Context<'_> {
         }
     }
 
-    /// A tick is due. The schedule runs on even when the tick is skipped.
+    /// A tick is due. The schedule runs on even when the tick is skipped, unless it will start afresh anyway:
+    /// a recharge that has nothing to do must cost neither time nor traffic.
     #[inline]
     pub(crate) fn tick(&mut self, handle: EffectHandle) {
         let library = self.library;
@@ -316,7 +317,11 @@ impl Context<'_> {
         else {
             return;
         };
-        active.next_tick = active.next_tick + active.period.max(crate::Duration::MILLISECOND);
+        active.next_tick = if active.inhibited && library.effects[active.effect].restarts_period() {
+            crate::Time::NEVER
+        } else {
+            active.next_tick + active.period.max(crate::Duration::MILLISECOND)
+        };
         let (effect, next_tick) = (active.effect, active.next_tick);
         if library.effects[effect].clock.is_none() {
             self.schedule(handle.actor, next_tick, Due::EffectTick, handle.serial);
@@ -388,5 +393,12 @@ impl Context<'_> {
                 cause,
             });
         }
+    }
+}
+
+impl EffectDef {
+    /// Whether its period starts afresh after inhibition.
+    pub(crate) fn restarts_period(&self) -> bool {
+        self.period.is_some() && self.after_inhibition != AfterInhibition::KeepPeriod
     }
 }

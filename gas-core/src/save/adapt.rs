@@ -39,7 +39,8 @@ impl Context<'_> {
                 Lasts::Infinite => effect.remaining().is_none(),
             };
             let fits = fits
-                && def.period.is_some() == (effect.active.next_tick != crate::Time::NEVER)
+                && (def.period.is_some() == (effect.active.next_tick != crate::Time::NEVER)
+                    || effect.active.inhibited && def.restarts_period())
                 && effect.active.started <= effect.now()
                 && effect.active.next_tick.min(effect.active.ends)
                     >= details.paused_at.unwrap_or(effect.now())

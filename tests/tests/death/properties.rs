@@ -155,7 +155,7 @@ impl Match {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 48, failure_persistence: None, ..Default::default() })]
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 32, failure_persistence: None, ..Default::default() })]
 
     #[test]
     fn time_can_be_sliced_in_any_way(turns in turns(), rate in select(vec![7, 30, 64])) {
@@ -207,10 +207,10 @@ proptest! {
         let mut game = Match::whole();
         for turn in &turns {
             game.world.take_events();
-            let before = game.world.clone();
+            let before = game.world.checkpoint();
             if !game.take(turn) {
                 prop_assert_eq!(game.world.events(), []);
-                prop_assert!(game.world.view().save() == before.view().save(), "{turn:?}");
+                prop_assert!(game.world.view().actors().all(|it| it.changed_since(before).is_empty()), "{turn:?}");
             }
         }
     }

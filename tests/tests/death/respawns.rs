@@ -50,3 +50,14 @@ fn a_thousand_prompted_respawns_leave_the_state_flat() {
         world.run(AnswerPrompt { who, confirmed: true }).unwrap();
     });
 }
+
+#[test]
+fn a_fighter_with_a_full_shield_is_never_written_to() {
+    let library = game("arena");
+    let mut world = World::new(library.clone(), 1);
+    let ann = world.spawn(member(&library, "Fighter", "Team.Blue")).unwrap();
+    world.advance(seconds(1.0));
+    let before = world.checkpoint();
+    world.advance(seconds(60.0));
+    assert!(world.actor(ann).unwrap().changed_since(before).is_empty());
+}
