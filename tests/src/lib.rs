@@ -15,6 +15,7 @@ pages! {
     Readme: "README.md",
     Unreal: "docs/unreal.md",
     Concepts: "docs/concepts.md",
+    Death: "docs/death.md",
     CustomTypes: "docs/custom-types.md",
     Tutorial: "docs/tutorial.md",
 }
