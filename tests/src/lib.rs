@@ -17,5 +17,6 @@ pages! {
     Concepts: "docs/concepts.md",
     Death: "docs/death.md",
     CustomTypes: "docs/custom-types.md",
+    Testing: "docs/testing.md",
     Tutorial: "docs/tutorial.md",
 }

@@ -115,18 +115,40 @@ impl<'a> Replay<'a> {
         let allowed = limit - self.world.now();
         match command {
             Command::Advance(duration) if duration > allowed && limit != Time::NEVER => {
-                self.world.advance(allowed);
+                self.advance(allowed);
                 self.unfinished = Some(duration - allowed);
                 return Ok(None);
             }
             Command::Advance(_) | Command::Move { .. } => {}
             _ => remember(&mut self.recent, Past::Command(self.world.now(), command.clone())),
         }
-        // A refusal is part of the match, and shows in the events that follow or do not.
-        let _ = self.world.execute(&command);
+        match command {
+            Command::Advance(duration) => self.advance(duration),
+            // A refusal is part of the match, and shows in the events that follow or do not.
+            _ => drop(self.world.execute(&command)),
+        }
         self.totals.commands += 1;
         self.compare_events()?;
         Ok(Some(command))
+    }
+
+    /// Gives up once there are more events than the file has bytes, so that a long step on changed
+    /// content ends in a difference, and does not fill the memory first.
+    fn advance(&mut self, mut left: Duration) {
+        const SLICE: Duration = Duration::from_millis(10_000);
+        while left > SLICE {
+            let slice = if self.world.is_in_batch() {
+                SLICE
+            } else {
+                left.min(SLICE.max(self.world.view().next_deadline() - self.world.now()))
+            };
+            self.world.advance(slice);
+            left = left - slice;
+            if self.world.events().len() > self.recording.bytes.len() {
+                return;
+            }
+        }
+        self.world.advance(left);
     }
 
     fn next_command(&mut self) -> Result<Option<Command>, ReplayError> {

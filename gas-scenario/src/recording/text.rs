@@ -14,7 +14,14 @@ pub(super) fn begin(out: &mut Vec<u8>) {
 }
 
 pub(super) fn put(entry: &Entry, out: &mut Vec<u8>) {
-    let vector = |Vec3 { x, y, z }| format!("({x:?}, {y:?}, {z:?})");
+    // As `Plain` spells numbers, so that converting a file back and forth changes no line.
+    let number = |value: f64| match format!("{value:?}") {
+        text if text != "-0.0" && value.abs() <= Vec3::LIMIT => {
+            text.trim_end_matches(".0").to_owned()
+        }
+        text => text,
+    };
+    let vector = |Vec3 { x, y, z }| format!("({}, {}, {})", number(x), number(y), number(z));
     // Writing to memory cannot fail.
     let _ = match entry {
         Entry::Content(content) => {

@@ -19,19 +19,7 @@ fn loader() -> Loader {
     Loader::new().module(abilities_death::register)
 }
 
-const GAME: &str = r#"(
-    effects: {
-        "Burn": (duration: 4, period: 1, modifiers: [Add("Damage", 5)]),
-        "Armour": (duration: 3, modifiers: [Add("MaxHealth", 50)]),
-        "Unused": (duration: 1),
-    },
-    abilities: {
-        "Ignite": (cooldown: 2, class: Script([Wait(0.5), Apply(effect: "Burn", to: Target)])),
-        "GoDown": (class: Downed(duration: 20, options: ["Revive"])),
-        "Revive": (class: ReviveDowned()),
-    },
-    archetypes: { "Mage": (attribute_sets: ["Vitals"], abilities: ["Ignite", "GoDown"]) },
-)"#;
+const GAME: &str = include_str!("fixtures/game.ron");
 
 /// The small game, with these replacements in its text.
 fn game(edits: &[(&str, &str)]) -> Arc<Library> {

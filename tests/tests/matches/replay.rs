@@ -124,3 +124,16 @@ fn a_recording_from_mid_match_goes_on_from_its_state() {
     assert_eq!(difference(&recording, &[]), None);
     assert_eq!(difference(&recording, &[HOTTER]).unwrap().at, Time::START + seconds(2.0));
 }
+
+#[test]
+fn a_step_of_centuries_on_content_that_now_never_rests_ends_in_a_difference() {
+    let mut world = World::new(game(&[]), 1);
+    world.record();
+    let ann = spawn(&mut world, "ann");
+    world.apply_effect(ann, &EffectSpec::new(world.library().id("Unused").unwrap())).unwrap();
+    world.advance(seconds(1e10));
+    let recording = world.recording().unwrap();
+    assert_eq!(difference(&recording, &[]), None);
+    let restless = r#"(duration: Infinite, period: 1, modifiers: [Add("MaxHealth", 1)])"#;
+    assert!(difference(&recording, &[("(duration: 1)", restless)]).is_some());
+}

@@ -1,8 +1,8 @@
-use gas_core::{Duration, EventKinds, World};
-use gas_scenario::{Record, Recording, Report};
+use gas_core::{Duration, EventKinds, Source, World};
+use gas_scenario::{Options, Record, Recorder, Recording, Report, Scenario};
 use serde_json::{Value, json};
 
-use crate::{duel, game, recorded_duel, spawn};
+use crate::{GAME, duel, game, loader, recorded_duel, spawn};
 
 fn page(title: &str, recording: &Recording) -> (String, Value) {
     let mut report = Report::new(title).life_states("Status.Death");
@@ -82,4 +82,28 @@ fn names_that_hold_markup_stay_text() {
     let (html, data) = page(name, &world.recording().unwrap());
     assert_eq!([&data["title"], &data["machines"][0]["lanes"][0]["name"]], [name, name]);
     assert!(!html.contains("<img") && !html.contains("<!--") && !html.contains("innerHTML"));
+}
+
+#[test]
+fn a_client_has_its_own_lanes_which_lag_by_the_latency() {
+    let scenario = format!(
+        r#"(define: {GAME}, link: (latency_ms: 200), actors: {{ "ann": (archetype: "Mage", control: Client), "bob": (archetype: "Mage") }},
+            steps: [Wait(1), Apply(effect: "Armour", to: "bob"), Wait(1), ExpectAgreement])"#
+    );
+    let scenario = Scenario::parse(&loader(), &Source::new("lag.ron", scenario)).unwrap();
+    let mut options = Options::default();
+    options.journal = Some(Box::new(Recorder::in_memory()));
+    options.report = Some(Report::new("lag"));
+    let outcome = scenario.run_with(options);
+    assert!(outcome.passed(), "{}", outcome.failures);
+    let mut report = outcome.report.unwrap();
+    report.play(scenario.library(), &outcome.world.recording().unwrap()).unwrap();
+
+    let data = serde_json::to_value(&report).unwrap();
+    let raised = [0, 1].map(|machine| {
+        let log = rows(&data, &data["machines"][machine]["log"], &[2]);
+        log.iter().find(|line| line[2] == "has MaxHealth 100 → 150").unwrap()[0].as_u64().unwrap()
+    });
+    assert_eq!((&data["machines"][1]["name"], raised[0]), (&json!("ann"), 1000));
+    assert!((1200..1300).contains(&raised[1]), "{raised:?}");
 }

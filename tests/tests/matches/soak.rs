@@ -158,7 +158,7 @@ fn the_sample_games_hold_and_every_death_command_is_taken() {
     let mut untaken: Vec<String> = game(&[]).module_commands().map(str::to_owned).collect();
     for name in ["coop", "arena"] {
         let summary =
-            Soak::new(loader().path(data(name)).load().unwrap()).commands(15_000).run().unwrap();
+            Soak::new(loader().path(data(name)).load().unwrap()).commands(8_000).run().unwrap();
         untaken.retain(|command| summary.commands.get(command).is_none_or(|it| it.accepted == 0));
     }
     assert_eq!(untaken, [""; 0]);

@@ -10,23 +10,7 @@ use gas_core::{
     ActorId, Cast, Command, Expectation, Library, Loader, Reader, Source, Spawn, World,
 };
 
-const GAME: &str = r#"(
-    tags: ["State.Burning", "State.Casting", "Event.Turn"],
-    attribute_sets: { "Caster": { "Power": (base: 10), "Mana": (base: 100, min: 0) } },
-    effects: {
-        "Burn": (duration: 10, period: 1, modifiers: [Add("Damage", 2)], grants_tags: ["State.Burning"]),
-        "Might": (duration: 20, modifiers: [Add("Power", 5)]),
-        "Poison": (duration: 3, period: 1, clock: "Event.Turn", modifiers: [Add("Damage", 1)]),
-    },
-    abilities: {
-        "Cast": (cost: { "Mana": 10 }, cooldown: 5, owns_tags: ["State.Casting"], class: Script([Wait(2), Apply(effect: "Burn", to: Target)])),
-        "GoDown": (class: Downed(death: (respawn: Timed()))),
-    },
-    archetypes: {
-        "Mage": (attribute_sets: ["Vitals", "Caster"], abilities: ["Cast", "GoDown"]),
-        "Crate": (attribute_sets: ["Vitals"]),
-    },
-)"#;
+const GAME: &str = include_str!("fixtures/game.ron");
 
 fn loader() -> Loader {
     Loader::new().module(abilities_death::register)
