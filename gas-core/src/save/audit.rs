@@ -129,6 +129,15 @@ impl ActorRef<'_> {
         let on_hold = |ability| {
             actor.holds.iter().filter_map(|hold| hold.offer()).any(|it| it.ability == ability)
         };
+        let is_listed = |live: &crate::attribute::LiveModifier| {
+            let def = actor.effects.get(live.effect).map(|it| &library.effects[it.effect]);
+            let listed = def
+                .filter(|it| it.has_lasting_modifiers())
+                .and_then(|it| it.modifiers.get(live.index as usize));
+            listed.is_some_and(|it| {
+                (it.attribute, it.options.channel) == (live.attribute, live.term.channel)
+            })
+        };
         let on_time = |effect: crate::EffectRef<'_>| {
             effect.is_paused() || effect.active.next_tick.min(effect.active.ends) >= effect.now()
         };
@@ -148,14 +157,7 @@ impl ActorRef<'_> {
                 "a modifier has outlived its effect",
             ),
             (
-                actor.attributes.modifiers.iter().all(|it| {
-                    let def = actor
-                        .effects
-                        .get(it.effect)
-                        .and_then(|active| library.effect(active.effect));
-                    def.and_then(|def| def.modifiers.get(it.index as usize))
-                        .is_some_and(|written| written.attribute == it.attribute)
-                }),
+                actor.attributes.modifiers.iter().all(is_listed),
                 "a modifier is not one of its effect's",
             ),
             (

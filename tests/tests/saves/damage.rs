@@ -76,3 +76,41 @@ fn a_file_that_is_replaced_stays_as_private_as_it_was() {
     Match::under_way().0.view().save().write(file.path()).unwrap();
     assert_eq!(file.path().metadata().unwrap().permissions().mode() & 0o777, 0o600);
 }
+
+#[test]
+fn a_save_with_any_name_in_place_of_another_is_refused_or_runs_soundly() {
+    let (text, mut names) = (Match::under_way().0.view().save().to_ron(), Vec::new());
+    // Variants and quoted names, by their place.
+    let mut at = 0;
+    for word in text.split_inclusive([' ', '(', ')', '[', ']', '{', '}', ',', ':', '\n']) {
+        let length = word.len() - 1;
+        names.extend(
+            word.starts_with(|c: char| c == '"' || c.is_uppercase()).then_some(at..at + length),
+        );
+        at += word.len();
+    }
+    let libraries = [content(&[]), content(&[("base: 10)", "base: 11)")])];
+    let config = ProptestConfig {
+        cases: 200,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    };
+    let name = || prop::sample::select(names.clone());
+    proptest!(config, |(old in name(), new in name(), library in 0..2usize)| {
+        let edited = format!("{}{}{}", &text[..old.start], &text[new], &text[old.end..]);
+        if let Ok((mut world, _)) = Save::from_ron(&edited).and_then(|save| World::load(libraries[library].clone(), &save)) {
+            world.advance(Duration::from_secs(60.0));
+            prop_assert_eq!(world.view().audit(), Ok(()));
+        }
+    });
+}
+
+#[test]
+fn a_modifier_that_its_effect_does_not_list_is_refused() {
+    let text = Match::under_way().0.view().save().to_ron();
+    let edited =
+        Save::from_ron(&text.replace(r#"effect: "Might""#, r#"effect: "Respawn""#)).unwrap();
+    let refusal = World::load(content(&[]), &edited).unwrap_err().to_string();
+    assert!(refusal.contains("a modifier is not one of its effect's"), "{refusal}");
+}
