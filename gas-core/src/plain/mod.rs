@@ -129,6 +129,15 @@ impl Plain {
         self
     }
 
+    /// Only its names and texts, for telling what a value is whatever its amounts.
+    pub(crate) fn without_numbers(mut self) -> Self {
+        self.0.retain(|token| match token {
+            Token::Call(name) => name != "Units",
+            _ => matches!(token, Token::Text(_) | Token::Bare(_)),
+        });
+        self
+    }
+
     /// The value of a struct's field, if that is a whole number.
     pub(crate) fn count(&self, field: &str) -> Option<u64> {
         self.0.windows(2).find_map(|pair| match pair {

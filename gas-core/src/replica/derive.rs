@@ -3,12 +3,15 @@
 use gas_tags::{HasTags, TagCounts};
 
 use crate::actor::Actor;
-use crate::{ActorRef, EffectRef, EventKind, RemovalReason, TagRegistry};
+use crate::{ActorRef, Duration, EffectRef, EventKind, RemovalReason, TagRegistry};
 
 /// Reports how `after` differs from `before`, or from nothing.
+///
+/// An effect that has not run out, and whose start has moved by no more than `slack`, is the same one.
 pub(super) fn changes(
     before: Option<&Actor>,
     after: ActorRef<'_>,
+    slack: Duration,
     mut report: impl FnMut(EventKind),
 ) {
     let old = ActorRef { actor: before.unwrap_or(after.actor), ..after };
@@ -29,15 +32,20 @@ pub(super) fn changes(
         }
     }
     fresh.retain(|effect| {
-        let twin = unmatched
-            .iter()
-            .position(|it| it.id() == effect.id() && it.active.started == effect.active.started);
-        twin.map(|at| unmatched.remove(at)).is_none()
+        let is_twin = |was: &EffectRef<'_>| {
+            let (old, new) = (was.active.started, effect.active.started);
+            let has_moved =
+                (new - old).max(old - new) <= slack && was.remaining() != Some(Duration::ZERO);
+            was.id() == effect.id() && (old == new || has_moved)
+        };
+        let twin = unmatched.iter().position(is_twin).map(|at| unmatched.remove(at));
+        changed.extend(twin.filter(|&was| summary(was) != summary(*effect)).map(|_| *effect));
+        twin.is_none()
     });
     for gone in unmatched {
         let reason = match gone.remaining() {
             _ if !after.is_living() => RemovalReason::LifeEnded,
-            Some(crate::Duration::ZERO) => RemovalReason::Expired,
+            Some(Duration::ZERO) => RemovalReason::Expired,
             _ => RemovalReason::Removed,
         };
         report(EventKind::EffectRemoved {

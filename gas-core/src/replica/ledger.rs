@@ -7,12 +7,13 @@ use std::mem::Discriminant;
 
 use super::open::{Open, Phase, Topic};
 use crate::actor::Actor;
+use crate::plain::Plain;
 use crate::{
-    AbilityId, Cause, Cue, CuePhase, Duration, Event, EventKind, MontageId, Packed, Serial, Time,
+    AbilityId, Cause, Cue, CuePhase, Duration, Event, EventKind, Library, MontageId, Serial, Time,
 };
 
 /// How much later than predicted the server may still do something, as when an input was late.
-const PATIENCE: Duration = Duration::from_millis(250);
+pub(super) const PATIENCE: Duration = Duration::from_millis(250);
 
 #[derive(Clone, Debug, PartialEq)]
 struct Identity {
@@ -26,12 +27,13 @@ enum About {
     Ability(AbilityId),
     Cue(gas_tags::Tag, Discriminant<CuePhase>),
     Named(u32),
-    Module(Packed),
+    /// Without its numbers, which may be times or amounts that a correction changes.
+    Module(Plain),
 }
 
 impl Identity {
     /// `None` for what is never predicted.
-    fn of(event: &Event) -> Option<Self> {
+    fn of(library: &Library, event: &Event) -> Option<Self> {
         let mut cause = event.cause;
         let about = match event.kind {
             EventKind::AbilityActivated { ability, .. }
@@ -57,7 +59,9 @@ impl Identity {
             {
                 About::Named(heard.tag.index())
             }
-            EventKind::Module(ref packed) => About::Module(packed.clone()),
+            EventKind::Module(ref packed) => {
+                About::Module(Plain::of(library, packed).without_numbers())
+            }
             _ => return None,
         };
         // Whatever ends a cue or a montage, it ends once.
@@ -95,8 +99,8 @@ pub(super) struct Ledger {
 
 impl Ledger {
     /// Shows an event from the server, unless it was predicted.
-    pub fn confirm(&mut self, event: Event, out: &mut Vec<Event>) {
-        match Identity::of(&event)
+    pub fn confirm(&mut self, library: &Library, event: Event, out: &mut Vec<Event>) {
+        match Identity::of(library, &event)
             .and_then(|it| self.guesses.iter().position(|guess| guess.identity == it))
         {
             Some(at) => drop(self.guesses.remove(at)),
@@ -105,10 +109,15 @@ impl Ledger {
     }
 
     /// Takes all events of a new prediction, and shows those that no earlier one had.
-    pub fn predict(&mut self, events: impl Iterator<Item = Event>, out: &mut Vec<Event>) {
+    pub fn predict(
+        &mut self,
+        library: &Library,
+        events: impl Iterator<Item = Event>,
+        out: &mut Vec<Event>,
+    ) {
         self.guesses.iter_mut().for_each(|guess| guess.stands = false);
         for mut event in events {
-            let Some(identity) = Identity::of(&event) else { continue };
+            let Some(identity) = Identity::of(library, &event) else { continue };
             if let Some(guess) =
                 self.guesses.iter_mut().find(|guess| !guess.stands && guess.identity == identity)
             {

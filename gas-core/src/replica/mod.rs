@@ -139,9 +139,9 @@ impl Replica {
         match self.world.actor(id) {
             Ok(_) if owner => {}
             Ok(_) if is_new => self.newcomers.push(id),
-            Ok(after) => {
-                derive::changes(before.as_ref(), after, |kind| self.events.push(after.event(kind)))
-            }
+            Ok(after) => derive::changes(before.as_ref(), after, Duration::ZERO, |kind| {
+                self.events.push(after.event(kind))
+            }),
             Err(_) => {
                 return Err(BadUpdate("an actor's handle is older than one that was sent before"));
             }
@@ -178,7 +178,7 @@ impl Replica {
             return self.events.push(event);
         }
         let fresh = self.events.len();
-        self.ledger.confirm(event, &mut self.events);
+        self.ledger.confirm(&self.world.library, event, &mut self.events);
         self.tell_local(fresh);
     }
 
@@ -223,7 +223,9 @@ impl Replica {
 
     fn report_newcomers(&mut self) {
         for actor in self.newcomers.drain(..).filter_map(|id| self.world.actor(id).ok()) {
-            derive::changes(None, actor, |kind| self.events.push(actor.event(kind)));
+            derive::changes(None, actor, Duration::ZERO, |kind| {
+                self.events.push(actor.event(kind))
+            });
         }
     }
 }

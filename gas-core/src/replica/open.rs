@@ -1,14 +1,15 @@
-//! The own actor's activations and requests that the game has seen begin and not yet end.
+//! The own actor's activations, requests and lasting effects that the game has seen begin and not yet end.
 //!
 //! The server may number one otherwise than the client guessed. To the game it keeps its first number,
 //! and it ends once.
 
-use crate::{AbilityId, ActorRef, EndReason, EventKind, Key, Serial};
+use crate::{AbilityId, ActorRef, EffectId, EndReason, EventKind, Key, Serial};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Topic {
     Activation(AbilityId),
     Request(Key),
+    Effect(EffectId),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -30,6 +31,15 @@ impl Topic {
             AbilityEnded { ability, run, .. } => (Self::Activation(*ability), Phase::Ends, run),
             Requested { name, request, .. } => (Self::Request(*name), Phase::Begins, request),
             RequestClosed { name, request } => (Self::Request(*name), Phase::Ends, request),
+            EffectApplied { effect, instance: Some(instance), .. } => {
+                (Self::Effect(*effect), Phase::Begins, instance)
+            }
+            EffectChanged { effect, instance, .. } => {
+                (Self::Effect(*effect), Phase::GoesOn, instance)
+            }
+            EffectRemoved { effect, instance, .. } => {
+                (Self::Effect(*effect), Phase::Ends, instance)
+            }
             _ => return None,
         })
     }
@@ -71,6 +81,11 @@ impl Open {
                 EventKind::AbilityEnded { ability, run: number, reason: EndReason::Cancelled }
             }
             Topic::Request(name) => EventKind::RequestClosed { name, request: number },
+            Topic::Effect(effect) => EventKind::EffectRemoved {
+                effect,
+                instance: number,
+                reason: crate::RemovalReason::Removed,
+            },
         })
     }
 

@@ -1,5 +1,6 @@
 //! The owner predicts its own actor by replaying unconfirmed input over the confirmed state.
 
+use super::ledger::PATIENCE;
 use super::local::Local;
 use super::{Machine, Replica, derive};
 use crate::{Cause, Command, Duration, Event, EventKind, Time};
@@ -33,8 +34,10 @@ impl Replica {
             (self.own, forecast.until.clamp(forecast.confirmed, forecast.confirmed + HORIZON));
         self.resimulate(forecast.confirmed, until, inputs);
         let fresh = self.events.len();
+        let library = &*self.world.library;
         self.ledger.predict(
-            self.world.state.events.drain(..).filter(|it| it.kind.is_record()),
+            library,
+            self.world.state.events.drain(..).filter(|it| it.kind.is_for_owner(library)),
             &mut self.events,
         );
         let ending = |kind| {
@@ -59,7 +62,9 @@ impl Replica {
             local.overlay(actor);
         }
         let Ok(actor) = self.world.actor(own) else { return };
-        derive::changes(self.displayed.as_ref(), actor, |kind| self.events.push(actor.event(kind)));
+        derive::changes(self.displayed.as_ref(), actor, PATIENCE, |kind| {
+            self.ledger.show(actor.event(kind), &mut self.events)
+        });
         self.ledger.reconcile(actor.actor, |kind| self.events.push(actor.event(kind)));
         match &mut self.displayed {
             Some(displayed) => displayed.clone_from(actor.actor),

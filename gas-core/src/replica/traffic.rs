@@ -61,6 +61,17 @@ impl World {
 }
 
 impl EventKind {
+    /// Whether a client shows it when it has predicted it.
+    pub(super) fn is_for_owner(&self, library: &Library) -> bool {
+        match self {
+            Self::Module(packed) => !matches!(
+                library.registry.role(packed),
+                Some(Role::Event { audience: crate::Visibility::Server, .. })
+            ),
+            _ => self.is_record(),
+        }
+    }
+
     pub(super) fn is_record(&self) -> bool {
         match self {
             Self::EffectApplied { instance, .. } => instance.is_none(),

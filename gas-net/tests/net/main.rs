@@ -2,6 +2,7 @@
 
 mod agreement;
 mod connection;
+mod custom;
 mod prediction;
 #[cfg(feature = "quic")]
 mod quic;
@@ -16,7 +17,7 @@ use gas_core::{
 use gas_net::{Client, Link, Server, Simulation};
 
 const GAME: &str = r#"(
-    tags: ["Ability.Dash", "Input.Dash", "Input.Bribe", "Input.Rifle", "State.Stunned", "GameplayCue.Trail", "GameplayCue.Shot", "GameplayCue.Glow"],
+    tags: ["Ability.Dash", "Input.Dash", "Input.Kindle", "Input.Bribe", "Input.Rifle", "State.Stunned", "GameplayCue.Trail", "GameplayCue.Shot", "GameplayCue.Glow"],
     attribute_sets: { "Player": {
         "Shots": (base: 0),
         "Mana": (base: 100, min: 0, visible_to: Owner),
@@ -32,6 +33,7 @@ const GAME: &str = r#"(
         "Echo": (duration: 60, period: 100, modifiers: [Add("Shots", "0 * snapshot(self.Secret)")]),
         "Brand": (duration: 60, modifiers: [Add("Secret", "param.amount")]),
         "Hoard": (duration: 60, vars: { "kept": "self.Secret" }),
+        "Ember": (duration: 1),
         "Boost": (duration: 60, modifiers: [Add("Secret", "self.Shots + 8765.4321")], cues: ["GameplayCue.Glow"]),
     },
     abilities: {
@@ -41,6 +43,7 @@ const GAME: &str = r#"(
             class: Script([With(cues: ["GameplayCue.Trail"], steps: [Wait(0.3)])]),
         ),
         "Bribe": (input: "Input.Bribe", cost: { "Secret": "snapshot(self.Secret) + 1" }),
+        "Kindle": (input: "Input.Kindle", class: Script([Apply("Ember")])),
         "Ponder": (class: Script([Let("kept", "self.Secret"), Wait(5)])),
         "Spy": (net: ServerOnly, blocks: ["Ability.Dash"], class: Script([Request(name: "Report", with: { "amount": "self.Secret" })])),
         "GoDown": (class: Downed(duration: 2, death: (ragdoll: true, ragdoll_duration: 0.5, respawn: Timed(death_timeout: 1, respawn_delay: 0.5)))),

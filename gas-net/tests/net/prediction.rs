@@ -8,7 +8,7 @@ use gas_core::{
 };
 use gas_net::{ClientNotice, EffectReplication, Link, Server, Simulation};
 
-use super::secs;
+use super::{apply, id, press, seated, secs};
 
 /// Games under `data`, each with an archetype to play.
 const KITS: [(&str, &str); 5] = [
@@ -157,5 +157,32 @@ fn on_a_bad_link_all_that_the_owner_saw_begin_ends_under_the_same_number() {
         if matches!(kit.0, "melee" | "network") {
             assert_eq!(game.disagreement(who), None, "{kit:?} with seed {seed}");
         }
+    }
+}
+
+#[test]
+fn a_predicted_effect_comes_once_and_goes_under_the_number_that_it_came_with() {
+    for outage in [0.0, 0.15] {
+        let (mut game, [ann]) = seated("Player", Link { latency_ms: 100, ..Link::default() }, 1);
+        game.server_mut().world_mut().grant(ann, id::<AbilityId>("Kindle")).unwrap();
+        game.advance(secs(0.5));
+        game.outage(secs(outage));
+        game.client_mut(ann).unwrap().send(press(ann, "Input.Kindle")).unwrap();
+        apply(&mut game, ann, "Buff", 0.0);
+        game.advance(secs(3.0));
+        let mut numbers = Vec::new();
+        game.client_mut(ann).unwrap().drain_events(|_, event| match event.kind {
+            EventKind::EffectApplied { effect, instance: Some(instance), .. }
+            | EventKind::EffectRemoved { effect, instance, .. }
+                if effect == id("Ember") =>
+            {
+                numbers.push(instance)
+            }
+            _ => {}
+        });
+        assert!(
+            matches!(numbers[..], [came, went] if came == went),
+            "{numbers:?} after {outage} s"
+        );
     }
 }
