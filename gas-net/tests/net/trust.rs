@@ -201,7 +201,8 @@ fn a_hidden_value_does_not_travel_in_what_has_read_or_changed_it() {
     fn activate(game: &mut Simulation, who: ActorId, ability: &str) {
         game.server_mut().world_mut().activate(who, id::<gas_core::AbilityId>(ability)).unwrap();
     }
-    let routes: [(&str, fn(&mut Simulation, ActorId)); 5] = [
+    type Route = fn(&mut Simulation, ActorId);
+    let routes: [(&str, Route); 5] = [
         ("a parameter", |game, ann| apply(game, ann, "Brand", SECRET)),
         ("an effect's variable", |game, ann| apply(game, ann, "Hoard", 0.0)),
         ("a script's variable", |game, ann| activate(game, ann, "Ponder")),
