@@ -228,6 +228,7 @@ fn settings_that_cannot_work_are_load_errors() {
         (r#"abilities: { "A": (class: Downed(revive_health: 0)) }"#, "some health"),
         (r#"abilities: { "A": (class: Downed(radius: -1)) }"#, "negative"),
         (r#"abilities: { "A": (class: Death(lives: 0)) }"#, "one life"),
+        ("spawn_points: [(at: (1e300, 0, 0))]", "past the limit"),
         (r#"abilities: { "A": (class: Death(respawn: Timed(respawn_effect: "Heal"))) }"#, "amount"),
     ] {
         let mistakes = load(&format!("({content})")).unwrap_err();

@@ -118,6 +118,7 @@ impl Line {
             | EventKind::RequestClosed { .. }
             | EventKind::MontageEnded { .. }
             | EventKind::EffectApplied { instance: None, .. }
+            | EventKind::EffectChanged { stacks: 1, ends: None, .. }
             | EventKind::Cue(_, CuePhase::WhileActive(_)) => Detail::Everything,
             EventKind::AbilityActivated { ability, .. } if starts_itself(ability) => {
                 Detail::Everything

@@ -20,10 +20,23 @@ impl Section for SpawnPoints {
 
 #[derive(Deserialize)]
 struct SpawnPoint {
-    at: Vec3,
-    facing: Option<Vec3>,
+    at: InRange,
+    facing: Option<InRange>,
     /// Left out, it is for everyone.
     team: Option<Tag>,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(try_from = "Vec3")]
+struct InRange(Vec3);
+
+impl TryFrom<Vec3> for InRange {
+    type Error = String;
+
+    fn try_from(vector: Vec3) -> Result<Self, String> {
+        let refusal = || format!("a coordinate is past the limit of {:e}", Vec3::LIMIT);
+        vector.is_in_range().then_some(Self(vector)).ok_or_else(refusal)
+    }
 }
 
 #[derive(Deserialize)]
@@ -91,20 +104,19 @@ pub(super) fn choose(
     };
     let Rotation(mut uses) = view.world_data();
     uses.resize(points.len(), 0);
-    let open = points.iter().enumerate().filter(|(_, point)| {
-        point.team.is_none_or(|team| spawning.team().has_exact(team))
-            && point.at.is_in_range()
-            && point.facing.is_none_or(Vec3::is_in_range)
-    });
+    let open = points
+        .iter()
+        .enumerate()
+        .filter(|(_, point)| point.team.is_none_or(|team| spawning.team().has_exact(team)));
     let best = open
-        .map(|(index, point)| (score(point.at), index))
+        .map(|(index, point)| (score(point.at.0), index))
         .min_by(|a, b| b.0.total_cmp(&a.0).then(uses[a.1].cmp(&uses[b.1])));
     fault.into_iter().for_each(|error| world.fault(actor, Fault::Step(error)));
     let Some((_, index)) = best else { return Ok(in_place) };
     uses[index] = uses[index].saturating_add(1);
     world.update_world(|rotation| *rotation = Rotation(uses));
     Ok(Pose {
-        position: points[index].at,
-        facing: points[index].facing.unwrap_or(Pose::default().facing),
+        position: points[index].at.0,
+        facing: points[index].facing.map_or(Pose::default().facing, |it| it.0),
     })
 }
