@@ -157,7 +157,7 @@ impl ActorRef<'_> {
         self.check_tags(def, &mut refusal);
         self.check_others(ability, def, &mut refusal);
         scope.evaluate(self.view, |env| {
-            check_conditions(def, env, &mut refusal);
+            check_conditions(def, env, activate.aim.as_deref(), &mut refusal);
             price.quote(self, ability, env, None, &mut refusal);
         });
         if let Body::Class(class) = &def.class
@@ -210,20 +210,40 @@ impl ActorRef<'_> {
     }
 }
 
+impl AbilityDef {
+    /// Whether `target_if` holds for the target, and for every other actor that is aimed at.
+    #[inline]
+    pub(crate) fn accepts_targets(
+        &self,
+        env: &Env<'_>,
+        aim: Option<&TargetData>,
+    ) -> Result<bool, FormulaError> {
+        let Some(condition) = &self.target_if else { return Ok(true) };
+        let mut accepted = env.bindings.target.is_some() && env.holds(condition)?;
+        for &other in
+            aim.iter().flat_map(|aim| &aim.actors).filter(|&&it| Some(it) != env.bindings.target)
+        {
+            let bindings = Bindings { target: Some(other), ..env.bindings };
+            accepted = accepted && Env { bindings, ..env.clone() }.holds(condition)?;
+        }
+        Ok(accepted)
+    }
+}
+
 #[inline]
-fn check_conditions(def: &AbilityDef, env: &Env<'_>, refusal: &mut Refusal) {
+fn check_conditions(
+    def: &AbilityDef,
+    env: &Env<'_>,
+    aim: Option<&TargetData>,
+    refusal: &mut Refusal,
+) {
     let mut require = |verdict: Result<bool, FormulaError>, reason| match verdict {
         Ok(true) => {}
         Ok(false) => refusal.add(reason),
         Err(error) => refusal.add(error),
     };
     require(env.allows(def.activate_if.as_deref()), Reason::Condition);
-    if let Some(condition) = &def.target_if {
-        require(
-            if env.bindings.target.is_some() { env.holds(condition) } else { Ok(false) },
-            Reason::Target,
-        );
-    }
+    require(def.accepts_targets(env, aim), Reason::Target);
     if let Some(condition) = &def.cancel_when {
         require(Ok(env.holds(condition) != Ok(true)), Reason::Condition);
     }

@@ -125,7 +125,7 @@ impl Context<'_> {
             team: TagSet::new(),
             party,
             control,
-            dice: Dice(self.state.seed).branch(self.state.spawned),
+            dice: Dice(self.state.seed).sealed_branch(self.state.spawned),
             life: 1,
             living: true,
             presence: Presence::Present,

@@ -103,6 +103,12 @@ impl Dice {
         Self(mix(self.0 ^ mix(branch)))
     }
 
+    /// A branch that cannot simply be run backwards. A client is sent its own actor's dice, and must
+    /// not read the world's seed, and so everyone's rolls, off them.
+    pub fn sealed_branch(self, branch: u64) -> Self {
+        Self(self.branch(branch).0 ^ Self(mix(self.0)).branch(!branch).0)
+    }
+
     /// A new stream, at the price of one draw.
     #[inline]
     pub fn fork(&mut self) -> Self {

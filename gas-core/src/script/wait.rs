@@ -240,7 +240,8 @@ impl Context<'_> {
         };
         let crate::Cause::Ability { ability, .. } = task.cause else { return true };
         let scope = task.scope.clone().with_target(press.target);
-        Env::of(self.view(), &scope).allows(self.library.abilities[ability].target_if.as_deref())
+        self.library.abilities[ability]
+            .accepts_targets(&Env::of(self.view(), &scope), press.aim.as_deref())
             == Ok(true)
     }
 
