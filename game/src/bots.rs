@@ -56,18 +56,28 @@ fn plan(bot: ActorRef<'_>, names: &Names) -> Plan {
     let downed =
         nearest(&|it| it.is_downed() && (teammate || hostile(it)) && !is_attended(bot, it.id()));
 
+    let in_reach = |ability: AbilityId, way: Vec2| {
+        names.abilities.get(&ability).and_then(|ui| ui.reach).is_some_and(|it| way.length() <= it)
+    };
+    let reaches = |way| bot.abilities().any(|it| in_reach(it, way));
+
     let heading = match (enemy, downed) {
         (_, Some(way)) if teammate || enemy.is_none() => way,
-        (Some(way), _) if !teammate => way,
+        (Some(way), _) if !teammate => {
+            if reaches(way) {
+                Vec2::ZERO
+            } else {
+                way
+            }
+        }
         (Some(way), _) if way.length() < ARMS_LENGTH => -way.normalize_or_zero() - at / HOME,
         _ if teammate && at.length() > HOME => -at,
         _ => Vec2::ZERO,
     };
-    let in_reach = |ability: &AbilityId| {
-        let reach = names.abilities.get(ability).and_then(|ui| ui.reach);
-        reach.zip(enemy).is_some_and(|(reach, way)| way.length() <= reach)
+    let usable = |&it: &AbilityId| {
+        enemy.is_some_and(|way| in_reach(it, way)) && bot.can_activate(it).is_ok()
     };
-    let ability = bot.abilities().filter(in_reach).find(|&it| bot.can_activate(it).is_ok());
+    let ability = bot.abilities().find(usable);
     Plan { heading, ability, interact: None }
 }
 

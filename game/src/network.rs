@@ -140,6 +140,7 @@ fn receive(mut gas: ResMut<Gas>, mut joining: ResMut<Joining>) {
         && let Err(error) = connection.receive(client)
     {
         warn!("{error}");
+        joining.connection = None;
     }
 }
 
