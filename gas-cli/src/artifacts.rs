@@ -26,8 +26,11 @@ pub(crate) fn refuse_overwrite<'a>(
         let Some(path) = real(output) else { continue };
         let is_ron = path.extension().is_some_and(|end| end.eq_ignore_ascii_case("ron"));
         if taken.iter().any(|input| path == *input || is_ron && path.starts_with(input)) {
-            return Err(file_error(output, "this command reads or writes that already")
-                .with_help("write to another place"));
+            return Err(file_error(
+                output,
+                "that would overwrite, or add to, a file or folder that this command uses",
+            )
+            .with_help("write to another place"));
         }
         taken.push(path);
     }

@@ -86,7 +86,7 @@ pub use module::{
 pub use montage::{Montage, Playing};
 pub use narrate::{Narrate, Narrator};
 pub use read::{Cast, Choices, Entries, Reader};
-pub use replica::{BadUpdate, Forecast, Replica, Sender, Sight};
+pub use replica::{BadAnswer, BadUpdate, Forecast, Replica, Sender, Sight};
 pub use save::{Dropped, Loss, Save, SaveError, write_atomically};
 pub use script::{CustomStep, RequestId, Steps, TargetData, Who};
 pub use space::{Pose, Vec3};

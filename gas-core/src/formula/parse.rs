@@ -260,7 +260,9 @@ impl<'a> Parser<'a> {
         let help = slip.map(|(slip, meant)| format!("write `{meant}` instead of `{slip}`"));
         let percent = self.text[..self.at].trim_end().ends_with('%');
         self.error(self.at..self.at + length, format!("expected {wanted}, found {found}"))
-            .with_any_help(percent.then_some("`%` is the remainder; write 50% as `0.5`"))
+            .with_any_help(percent.then_some(
+                "`%` is the remainder; write 50% as `0.5`, or in a `Percent` modifier as `50`",
+            ))
             .with_any_help(help)
     }
 

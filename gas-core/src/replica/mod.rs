@@ -16,7 +16,7 @@ use std::sync::Arc;
 pub use image::Sight;
 pub(crate) use machine::Machine;
 pub use predict::Forecast;
-pub use traffic::Sender;
+pub use traffic::{BadAnswer, Sender};
 
 use crate::actor::{Actor, Presence};
 use crate::world::Watch;

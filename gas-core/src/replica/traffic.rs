@@ -170,28 +170,40 @@ impl Command {
     }
 }
 
+/// Why a server does not take a client's [`Command::Answer`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum BadAnswer {
+    /// There is no such request, or it does not have `answered_by: Owner`.
+    #[error("no such request is open for the owner to answer")]
+    NotAsked,
+    /// It has `more`, or names an actor twice.
+    #[error("a client answers once, and names each actor once")]
+    Repeats,
+    /// An actor or the point is not within the request's `range`.
+    #[error("the answer is out of the request's range")]
+    OutOfRange,
+}
+
 impl View<'_> {
-    /// Whether a client's [`Command::Answer`] is to a request that its owner may answer, and within its `range`.
-    ///
-    /// It must be the only answer and name each actor once, or one shot could hit any number of times.
-    pub fn accepts_answer(self, command: &Command) -> bool {
-        let &Command::Answer { who, request, ref actors, point, instance, more: false, .. } =
-            command
+    /// Checks a command from a client, if it is an answer.
+    pub fn check_answer(self, command: &Command) -> Result<(), BadAnswer> {
+        let &Command::Answer { who, request, ref actors, point, instance, more, .. } = command
         else {
-            return false;
+            return Ok(());
         };
-        let (Some(range), Ok(asker)) = (self.owners_range(who, request, instance), self.actor(who))
-        else {
-            return false;
-        };
-        let places = actors
+        let (range, asker) = self
+            .owners_range(who, request, instance)
+            .zip(self.actor(who).ok())
+            .ok_or(BadAnswer::NotAsked)?;
+        if more || actors.iter().enumerate().any(|(at, it)| actors[..at].contains(it)) {
+            return Err(BadAnswer::Repeats);
+        }
+        let mut places = actors
             .iter()
             .map(|&it| self.actor(it).ok().map(|it| it.position()))
             .chain(point.map(Some));
-        let distinct = actors.iter().enumerate().all(|(at, it)| !actors[..at].contains(it));
-        distinct
-            && places
-                .into_iter()
-                .all(|place| place.is_some_and(|it| it.distance(asker.position()) <= range))
+        let in_range =
+            places.all(|place| place.is_some_and(|it| it.distance(asker.position()) <= range));
+        in_range.then_some(()).ok_or(BadAnswer::OutOfRange)
     }
 }

@@ -16,7 +16,7 @@ use smallvec::SmallVec;
 pub use custom::CustomStep;
 pub(crate) use custom::StepEntry;
 pub use request::{RequestId, TargetData};
-pub(crate) use step::Step;
+pub(crate) use step::{Answerer, Step};
 pub use step::{Steps, Who};
 pub(crate) use task::Start;
 

@@ -111,14 +111,12 @@ impl<'a> View<'a> {
         only: Option<Serial>,
     ) -> Option<f64> {
         let task = self.asking(self.find_request(actor, name, only)?)?;
-        let Step::Request { answered_by: super::step::Answerer::Owner, range, .. } =
+        let Step::Request { answered_by: super::Answerer::Owner, range, .. } =
             task.current(self.library)?
         else {
             return None;
         };
-        range.as_ref().map_or(Some(f64::MAX), |range| {
-            crate::formula::Env::of(self, &task.scope).number(range).ok()
-        })
+        crate::formula::Env::of(self, &task.scope).number(range.as_ref()?).ok()
     }
 
     pub(crate) fn request_name(self, request: RequestId) -> Option<Key> {

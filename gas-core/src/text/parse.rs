@@ -248,7 +248,13 @@ impl<'a> Parser<'a> {
         let named = self.eat(')')? || self.field_follows()?;
         self.at = start;
         if !named {
-            return self.bracketed(')', Self::node).map(Arguments::Positional);
+            let value = |this: &mut Self| match this.field_follows()? {
+                false => this.node(),
+                true => Err(this
+                    .fail(1, "a named field follows values without names")
+                    .with_help("name all of them or none, or close the bracket before this")),
+            };
+            return self.bracketed(')', value).map(Arguments::Positional);
         }
         let fields = self.bracketed(')', |this| {
             let name = this.name("a field's name")?;

@@ -94,3 +94,13 @@ fn a_script_may_leave_out_its_square_brackets() {
     ability_reports(r#"class: Script(Commit, ⟦Apply("Hurt")⟧)"#, &["needs the parameter"]);
     ability_reports("class: Script", &[]);
 }
+
+#[test]
+fn charges_that_nothing_uses_up_get_a_warning() {
+    ability_reports("charges: ⟦2⟧", &["Warning: `charges` does nothing without `cooldown`"]);
+}
+
+#[test]
+fn a_request_that_a_client_answers_needs_a_range() {
+    script_reports(r#"Request(name: "Aim", answered_by: ⟦Owner⟧)"#, &["needs a `range`"]);
+}

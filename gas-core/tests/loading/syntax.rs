@@ -87,3 +87,8 @@ fn a_mistake_prints_like_a_compilers() {
 "#;
     assert_eq!(errors.to_string(), expected);
 }
+
+#[test]
+fn values_with_and_without_names_do_not_mix() {
+    effect_reports(r#"on_apply: [Apply("Burn", ⟦t⟧o: Target)]"#, &["name all of them or none"]);
+}

@@ -56,10 +56,8 @@ enum Rejection {
     TooFrequent,
     #[error("it aims at an actor that the client has not been told of")]
     UnknownTarget,
-    #[error(
-        "the request is not the owner's to answer, or the answer is out of range, names an actor twice or is not final"
-    )]
-    BadAnswer,
+    #[error(transparent)]
+    BadAnswer(#[from] gas_core::BadAnswer),
 }
 
 impl Connection {
@@ -127,11 +125,10 @@ impl Connection {
                 !aimed.iter().chain(&target).all(|&it| self.knowledge.knows(it)),
                 Rejection::UnknownTarget,
             ),
-            (
-                matches!(command, Command::Answer { .. }) && !world.accepts_answer(command),
-                Rejection::BadAnswer,
-            ),
         ];
-        checks.into_iter().find(|check| check.0).map_or(Ok(()), |check| Err(check.1))
+        checks
+            .into_iter()
+            .find(|check| check.0)
+            .map_or_else(|| Ok(world.check_answer(command)?), |check| Err(check.1))
     }
 }

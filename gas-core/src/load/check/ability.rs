@@ -20,6 +20,17 @@ impl Check<'_> {
                 "with no cooldown and no wait, this fires once for each press",
             );
         }
+        let several = ability
+            .charges
+            .as_ref()
+            .is_some_and(|it| it.as_constant().is_none_or(|count| count > 1.0));
+        if several
+            && ability.cooldown.is_none()
+            && ability.cooldown_tag.is_none()
+            && self.definition.sound
+        {
+            self.warning(&["charges"], "`charges` does nothing without `cooldown`");
+        }
         let written = self.node.field("cost").and_then(Node::pairs).unwrap_or_default();
         for ((resource, amount), (key, value)) in ability.cost.iter().zip(written) {
             if amount.as_constant().is_some_and(|amount| amount < 0.0) {

@@ -1,7 +1,7 @@
 use super::Check;
 use crate::library::Kind;
 use crate::read::FactKind;
-use crate::script::Step;
+use crate::script::{Answerer, Step};
 use crate::text::{Diagnostic, Node};
 use crate::{AbilityId, EffectId, Formula, Key};
 
@@ -157,6 +157,9 @@ impl<'a> Check<'a> {
                 if sound && tags.is_empty() =>
             {
                 self.warning(&[], "this step names nothing, so it does nothing");
+            }
+            Step::Request { answered_by: Answerer::Owner, range: None, .. } if sound => {
+                self.error(&["answered_by"], "a request that a client answers needs a `range`, or it could hit anyone anywhere");
             }
             Step::Custom(custom) => custom.check(self),
             _ => {}
