@@ -1,0 +1,185 @@
+//! The end of an activation, by every route.
+
+use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
+
+use super::def::Instancing;
+use super::{AbilityDef, ActivationId, Body, Run, Signal};
+use crate::formula::Env;
+use crate::script::Start;
+use crate::world::Job;
+use crate::{
+    AbilityId, ActorId, Cause, CommandError, Context, EventKind, EventKinds, Fault, FormulaError,
+    Owner, Sections, Serial,
+};
+
+/// Why an activation ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum EndReason {
+    /// It ran its course.
+    Completed,
+    /// A call, another ability, a condition or an interrupted montage stopped it.
+    Cancelled,
+    /// It could not pay when it came to commit.
+    CommitFailed,
+    /// Its last grant ended.
+    Revoked,
+    /// Its actor was despawned.
+    Despawned,
+    /// A formula had no value, or it was part of a runaway chain.
+    Faulted,
+}
+
+impl Context<'_> {
+    /// Cancels an ability's activations.
+    pub fn cancel(&mut self, actor: ActorId, ability: AbilityId) -> Result<(), CommandError> {
+        let runs = self.actor(actor)?.actor.abilities.live().filter(|run| run.ability == ability);
+        match runs.map(|run| run.cancellable).max() {
+            None => Err(CommandError::NotActive),
+            Some(false) => Err(CommandError::Uncancellable),
+            Some(true) => {
+                self.cancel_where(actor, |id, _| id == ability);
+                Ok(())
+            }
+        }
+    }
+
+    /// Cancels each activation that matches and lets itself be cancelled.
+    pub fn cancel_where(
+        &mut self,
+        actor: ActorId,
+        matches: impl Fn(AbilityId, &AbilityDef) -> bool,
+    ) {
+        self.end_activations(actor, EndReason::Cancelled, |run, def| {
+            run.cancellable && matches(run.ability, def)
+        });
+    }
+
+    /// Ends an activation, cancellable or not. A stale id does nothing.
+    pub fn end_activation(&mut self, activation: ActivationId, reason: EndReason) {
+        self.end_run(activation.actor, activation.serial, reason);
+    }
+
+    pub(crate) fn end_activations(
+        &mut self,
+        actor: ActorId,
+        reason: EndReason,
+        matches: impl Fn(&Run, &AbilityDef) -> bool,
+    ) {
+        let live = self.stored(actor).into_iter().flat_map(|it| it.abilities.live());
+        let doomed: SmallVec<[_; 8]> = live
+            .filter(|run| matches(run, &self.library.abilities[run.ability]))
+            .map(|run| run.serial)
+            .collect();
+        doomed.into_iter().for_each(|serial| self.end_run(actor, serial, reason));
+    }
+
+    pub(crate) fn end_run(&mut self, actor: ActorId, serial: Serial, reason: EndReason) {
+        let (library, authority) = (self.library, self.view().is_authority());
+        let Some(holder) = self.edit(actor, Sections::ABILITIES) else { return };
+        let Some(run) = holder.abilities.run_mut(serial).filter(|run| run.ended.is_none()) else {
+            return;
+        };
+        run.ended = Some(reason);
+        let (ability, def) = (run.ability, &library.abilities[run.ability]);
+        let has_last_words = run.begun
+            && (authority || def.net() != crate::NetPolicy::ServerInitiated)
+            && (!def.on_end.is_empty() || matches!(def.class, Body::Class(_)));
+        if !has_last_words {
+            holder.abilities.runs.retain(|run| run.serial != serial);
+        }
+        let abilities = &holder.abilities;
+        let deserted = abilities.grant(ability).is_some_and(|it| it.leaving)
+            && !abilities.live().any(|run| run.ability == ability);
+        let breaks_montage = reason != EndReason::Completed
+            && holder.montage.is_some_and(|it| it.run == Some(serial));
+
+        self.emit(actor, EventKinds::ABILITIES, || EventKind::AbilityEnded {
+            ability,
+            run: serial,
+            reason,
+        });
+        self.release(actor, Owner::Activation(serial));
+        def.owns_tags.iter().for_each(|tag| self.uncount_tag(actor, tag));
+        if breaks_montage {
+            self.stop_montage(actor);
+        }
+        if has_last_words {
+            self.queue(actor, Job::Ended(serial));
+        }
+        if deserted {
+            self.drop_grant(actor, ability);
+        }
+        if def.watches() {
+            self.unsettle(actor);
+        }
+    }
+
+    /// Tells an activation's class of its end, and starts `on_end`.
+    pub(crate) fn conclude(&mut self, actor: ActorId, serial: Serial) {
+        let Some(reason) =
+            self.stored(actor).and_then(|it| it.abilities.run_even_ended(serial)?.ended)
+        else {
+            return;
+        };
+        self.signal(actor, serial, Signal::End(reason));
+        let library = self.library;
+        let Some(abilities) = self.edit(actor, Sections::ABILITIES).map(|it| &mut it.abilities)
+        else {
+            return;
+        };
+        let Some(Run { ability, scope, state, .. }) =
+            abilities.runs.extract_if(.., |run| run.serial == serial).next()
+        else {
+            return;
+        };
+        let def = &library.abilities[ability];
+        if let Some(grant) =
+            abilities.grant_mut(ability).filter(|_| def.instancing == Instancing::PerActor)
+        {
+            grant.state = state.filter(|it| !it.bytes.is_empty()).map(Box::new);
+        }
+        let cause = Cause::Ability { actor, ability };
+        self.start_steps(Start {
+            steps: def.on_end,
+            scope,
+            owner: Owner::Activation(serial),
+            agent: Some(actor),
+            cause,
+        });
+    }
+
+    /// Reads `cancel_when` again, and tells the classes that follow the world.
+    pub(crate) fn refresh_runs(&mut self, actor: ActorId) {
+        let library = self.library;
+        let live = self.stored(actor).into_iter().flat_map(|it| it.abilities.live());
+        let watching: SmallVec<[_; 8]> = live
+            .filter(|run| {
+                library.abilities[run.ability].watches()
+                    && (self.view().is_authority()
+                        || self.can_follow(actor, &library.abilities[run.ability]))
+            })
+            .map(|run| run.serial)
+            .collect();
+        for serial in watching {
+            let Some(run) = self.stored(actor).and_then(|it| it.abilities.run(serial)) else {
+                continue;
+            };
+            let (ability, condition) =
+                (run.ability, library.abilities[run.ability].cancel_when.as_ref());
+            match condition.map_or(Ok(false), |it| Env::of(self.view(), &run.scope).holds(it)) {
+                Ok(true) => {
+                    self.state.cause = Cause::Ability { actor, ability };
+                    self.end_run(actor, serial, EndReason::Cancelled);
+                }
+                Ok(false) | Err(FormulaError::UnsetVariable(_)) => {
+                    self.signal(actor, serial, Signal::Change)
+                }
+                Err(error) => {
+                    self.fault(actor, Fault::Ability(ability, error));
+                    self.end_run(actor, serial, EndReason::Faulted);
+                }
+            }
+        }
+    }
+}
