@@ -35,11 +35,15 @@ pub(crate) fn push_with<T>(list: &mut Vec<T>, make: impl FnOnce() -> T) {
 }
 
 /// As `clone_from`, but in one piece. Between two states of a world, a length seldom differs.
-#[inline]
+#[inline(always)]
 pub(crate) fn copy_over<A: Array<Item: Copy>>(list: &mut SmallVec<A>, source: &[A::Item]) {
-    if list.len() != source.len() {
+    #[inline(never)]
+    fn replace<A: Array<Item: Copy>>(list: &mut SmallVec<A>, source: &[A::Item]) {
         list.clear();
         list.extend_from_slice(source);
+    }
+    if list.len() != source.len() {
+        replace(list, source);
     } else if !source.is_empty() {
         list.copy_from_slice(source);
     }

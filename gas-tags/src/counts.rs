@@ -92,11 +92,15 @@ impl Clone for TagCounts {
         }
     }
 
+    #[inline]
     fn clone_from(&mut self, source: &Self) {
-        self.present.clear();
-        self.present.extend_from_slice(&source.present);
-        self.grants.clear();
-        self.grants.extend_from_slice(&source.grants);
+        // Between two states of an actor, tags seldom differ.
+        if (&self.grants, &self.present) != (&source.grants, &source.present) {
+            self.present.clear();
+            self.present.extend_from_slice(&source.present);
+            self.grants.clear();
+            self.grants.extend_from_slice(&source.grants);
+        }
     }
 }
 

@@ -2,7 +2,7 @@
 //!
 //! Only downed actors look for neighbours, and only neighbours look back, so the rest of the world costs nothing.
 
-use gas_core::{AbilityId, ActorData, ActorId, ActorRef, Context, Duration, Owner, Visibility};
+use gas_core::{AbilityId, ActorData, ActorId, Context, Duration, Owner, Visibility};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
@@ -81,17 +81,18 @@ pub(crate) fn withdraw(world: &mut Context<'_>, actor: ActorId, downing: Downing
 pub(crate) fn check_leases(world: &mut Context<'_>, actor: ActorId) {
     let Leases { mut options, radius } = world.data(actor);
     let Some(viewer) = world.actor(actor).ok().filter(|_| !options.is_empty()) else { return };
-    let offers = |other: ActorRef<'_>, option| {
-        other.is_downed()
-            && Downed::of(other).is_some_and(|(downing, config)| {
-                config.options.contains(&option) && downing.reaches(other, viewer)
-            })
-    };
-    let is_offered = |option| {
-        let test = |other| world.actor(other).is_ok_and(|other| offers(other, option));
-        viewer.is_alive() && world.view().any_within(viewer.position(), radius, test)
-    };
-    let lapsed: SmallVec<[_; 4]> = options.iter().copied().filter(|&it| !is_offered(it)).collect();
+    let mut lapsed = options.clone();
+    if viewer.is_alive() {
+        world.view().any_within(viewer.position(), radius, |other| {
+            if let Some(other) = world.actor(other).ok().filter(|it| it.is_downed())
+                && let Some((downing, config)) = Downed::of(other)
+                && downing.reaches(other, viewer)
+            {
+                lapsed.retain(|option| !config.options.contains(option));
+            }
+            lapsed.is_empty()
+        });
+    }
     options.retain(|option| !lapsed.contains(option));
     lapsed.iter().for_each(|&option| drop(world.revoke(actor, option, Owner::Actor)));
     if options.is_empty() {

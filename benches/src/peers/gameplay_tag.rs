@@ -1,8 +1,8 @@
 //! Unreal's tag containers, in their counted form. They are held in a plain list, not looked up in Bevy.
 
 use bevy_gameplay_tag::{
-    GameplayTag, GameplayTagContainer, GameplayTagCountContainer, GameplayTagQuery, GameplayTagQueryExpression, GameplayTagsManager,
-    GameplayTagsSettings,
+    GameplayTag, GameplayTagContainer, GameplayTagCountContainer, GameplayTagQuery,
+    GameplayTagQueryExpression, GameplayTagsManager, GameplayTagsSettings,
 };
 use serde_json::json;
 use slim_bevy::prelude::{FromWorld, World};
@@ -30,7 +30,8 @@ pub fn tag_query(actors: usize) -> Box<dyn Workload> {
             parts[0].all_tags_match().add_tags(&all);
             parts[1].any_tags_match().add_tags(&any);
             parts[2].no_tags_match().add_tags(&none);
-            let (mut root, mut query) = (GameplayTagQueryExpression::new(), GameplayTagQuery::new());
+            let (mut root, mut query) =
+                (GameplayTagQueryExpression::new(), GameplayTagQuery::new());
             parts.into_iter().for_each(|part| _ = root.all_expr_match().add_expr(part));
             query.build(root);
             query

@@ -71,7 +71,7 @@ impl Price {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn intercepted(
         &mut self,
         actor: ActorRef<'_>,

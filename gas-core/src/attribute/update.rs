@@ -3,6 +3,7 @@
 use super::{AttributeChange, AttributeDef, OnMaxChange, Origin, Slot, fold};
 use crate::effect::{FollowUps, Intercepted, Passing};
 use crate::formula::{Bindings, DUST, Env, finite};
+use crate::world::clone_in_place;
 use crate::{
     ActorId, ActorRef, AttributeId, CommandError, Context, EventKind, EventKinds, Fault, Formula,
     FormulaError, Sections, limits,
@@ -297,10 +298,12 @@ type StaleAttribute =
     (std::cmp::Reverse<(ActorId, u32, AttributeId)>, Option<ActorId>, crate::Cause);
 
 /// Attribute work that is put off until a batch ends. Between commands there is none.
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub(crate) struct Batch {
     pub depth: u32,
     stale: Vec<StaleAttribute>,
     flushing: bool,
     hooks_running: u32,
 }
+
+clone_in_place!(Batch { depth, stale, flushing, hooks_running });

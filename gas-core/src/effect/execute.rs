@@ -24,7 +24,7 @@ struct Change {
 }
 
 impl Execution {
-    #[inline]
+    #[inline(always)]
     pub fn plan(
         &mut self,
         def: &EffectDef,
@@ -76,7 +76,7 @@ impl Execution {
 }
 
 impl Context<'_> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn execute(&mut self, def: &EffectDef, execution: &Execution, bindings: &Bindings) {
         let (actor, origin) =
             (bindings.owner, Origin { instigator: bindings.source, tags: &execution.tags });
@@ -94,12 +94,15 @@ impl Context<'_> {
                 origin,
             );
         }
-        for &tag in &def.cues {
-            if let Some(cue) = self.effect_cue(tag, bindings, execution.magnitude()) {
-                self.execute_cue(actor, cue);
-            }
-        }
+        def.cues.iter().for_each(|&tag| self.play_cue(tag, bindings, execution.magnitude()));
         self.follow_up(&execution.follow_ups, &execution.tags);
+    }
+
+    #[inline(never)]
+    fn play_cue(&mut self, tag: gas_tags::Tag, bindings: &Bindings, magnitude: f64) {
+        if let Some(cue) = self.effect_cue(tag, bindings, magnitude) {
+            self.execute_cue(bindings.owner, cue);
+        }
     }
 
     pub(super) fn effect_cue(

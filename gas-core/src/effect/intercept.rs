@@ -157,6 +157,7 @@ impl Context<'_> {
         follow_ups.iter().for_each(|follow_up| self.start_follow_up(follow_up, tags));
     }
 
+    #[inline(never)]
     fn start_follow_up(&mut self, follow_up: &FollowUp, tags: &TagSet) {
         let FollowUp { effect: handle, passing, then, original, value } = *follow_up;
         let Some(effect) = self.view().effect(handle) else { return };

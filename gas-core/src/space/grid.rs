@@ -86,8 +86,10 @@ impl Grid {
         let cells: f64 = (0..3)
             .map(|axis| (f64::from(high[axis]) - f64::from(low[axis]) + 1.0).max(1.0))
             .product();
-        let mut offer =
-            |link: &Link| link.actor.into_iter().try_for_each(|actor| visit(actor, link.position));
+        let mut offer = |link: &Link| match link.actor {
+            Some(actor) => visit(actor, link.position),
+            None => ControlFlow::Continue(()),
+        };
         if cells >= self.links.len() as f64 {
             return self.links.iter().try_for_each(offer);
         }

@@ -134,7 +134,14 @@ impl View<'_> {
     }
 
     /// Whether any actor within `radius` passes a test. In a crowd, it stops at the first that does.
-    pub fn any_within(self, centre: Vec3, radius: f64, test: impl Fn(ActorId) -> bool) -> bool {
+    ///
+    /// The order of the tests differs from machine to machine, so nothing may depend on it.
+    pub fn any_within(
+        self,
+        centre: Vec3,
+        radius: f64,
+        mut test: impl FnMut(ActorId) -> bool,
+    ) -> bool {
         self.visit_within(centre, radius, |actor, _| match test(actor) {
             true => ControlFlow::Break(()),
             false => ControlFlow::Continue(()),

@@ -2,6 +2,7 @@
 
 use gas_tags::Tag;
 
+use super::clone_in_place;
 use crate::ability::Signal;
 use crate::{AbilityId, ActorId, Cause, Context, EndReason, Fault, GameplayEvent, Serial, limits};
 
@@ -38,7 +39,7 @@ struct Queued {
 }
 
 /// Between commands it is empty.
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub(crate) struct Agenda {
     /// The next job is last.
     stack: Vec<Queued>,
@@ -52,6 +53,8 @@ pub(crate) struct Agenda {
     work: u32,
     cut: bool,
 }
+
+clone_in_place!(Agenda { stack, fresh, unsettled, heard, path, work, cut });
 
 impl Agenda {
     /// Whether the job at hand has set nothing off.

@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 use super::clone_in_place;
 use crate::actor::Presence;
 use crate::formula::Bindings;
+use crate::list::copy_over;
 use crate::{ActorId, Context, EffectHandle, Formula, Library, Revision, Sections, limits};
 
 /// Actors, sorted, each with some of its sections.
@@ -28,7 +29,16 @@ struct Neighbours {
     follows: Links,
 }
 
-clone_in_place!(Neighbours { followers, follows });
+impl Clone for Neighbours {
+    fn clone(&self) -> Self {
+        Self { followers: self.followers.clone(), follows: self.follows.clone() }
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        copy_over(&mut self.followers, &source.followers);
+        copy_over(&mut self.follows, &source.follows);
+    }
+}
 
 impl PartialEq for Watch {
     fn eq(&self, _: &Self) -> bool {
