@@ -7,6 +7,7 @@ pub mod extremes;
 pub mod tags;
 
 use std::hint::black_box;
+use std::mem::discriminant;
 
 use gas_core::{ActorId, Duration, EffectSpec, Loader, Named, Spawn, World};
 
@@ -19,7 +20,8 @@ fn basics() -> Loader {
 
 fn end_tick(world: &mut World) {
     world.advance(Duration::tick(TICK_RATE));
-    world.drain_events(|_, event| drop(black_box(event)));
+    // As a game does, it looks at whose event it is, and of what kind.
+    world.drain_events(|_, event| _ = black_box((event.actor, discriminant(&event.kind))));
 }
 
 /// A world full of one archetype.

@@ -76,17 +76,22 @@ impl Context<'_> {
 
     pub(crate) fn end_run(&mut self, actor: ActorId, serial: Serial, reason: EndReason) {
         let (library, authority) = (self.library, self.view().is_authority());
-        let Some(holder) = self.edit(actor, Sections::ABILITIES) else { return };
-        let Some(run) = holder.abilities.run_mut(serial).filter(|run| run.ended.is_none()) else {
+        let Some((holder, spares)) = self.edit_with_spares(actor, Sections::ABILITIES) else {
             return;
         };
+        let runs = &mut holder.abilities.runs;
+        let Some(at) = runs.iter().rposition(|run| run.serial == serial && run.ended.is_none())
+        else {
+            return;
+        };
+        let run = &mut runs[at];
         run.ended = Some(reason);
         let (ability, def) = (run.ability, &library.abilities[run.ability]);
         let has_last_words = run.begun
             && (authority || def.net() != crate::NetPolicy::ServerInitiated)
             && (!def.on_end.is_empty() || matches!(def.class, Body::Class(_)));
         if !has_last_words {
-            holder.abilities.runs.retain(|run| run.serial != serial);
+            spares.runs.remove(runs, at);
         }
         let abilities = &holder.abilities;
         let deserted = abilities.grant(ability).is_some_and(|it| it.leaving)

@@ -86,12 +86,12 @@ pub(crate) struct Run {
 clone_in_place!(Run { serial, ability, scope, input, begun, committed, cancellable, ended, state });
 
 impl Abilities {
-    #[inline]
+    #[inline(always)]
     fn position(&self, ability: AbilityId) -> Result<usize, usize> {
         search(&self.grants, ability, |grant| grant.ability)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn grant(&self, ability: AbilityId) -> Option<&Grant> {
         self.grants.get(self.position(ability).ok()?)
     }

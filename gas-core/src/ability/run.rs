@@ -6,7 +6,6 @@ use serde::{Deserialize, Serialize};
 use super::def::{Group, Instancing};
 use super::price::Price;
 use super::{AbilityDef, Activate, Body, Reason, Refusal, Run, Signal};
-use crate::list::push_with;
 use crate::script::Start;
 use crate::world::{Job, Subscriptions};
 use crate::{
@@ -189,12 +188,12 @@ impl Context<'_> {
         if def.retrigger && def.instancing == Instancing::PerActor {
             self.end_activations(actor, EndReason::Cancelled, |run, _| run.ability == ability);
         }
-        let Some(abilities) = self.edit(actor, Sections::ABILITIES).map(|it| &mut it.abilities)
-        else {
+        let Some((holder, spares)) = self.edit_with_spares(actor, Sections::ABILITIES) else {
             return ActivationId { actor, serial: Serial::default() };
         };
+        let abilities = &mut holder.abilities;
         let (serial, cancellable) = (abilities.numbered.next(), def.cancellable.unwrap_or(true));
-        push_with(&mut abilities.runs, || Run {
+        spares.runs.push_with(&mut abilities.runs, || Run {
             serial,
             ability,
             scope,

@@ -21,6 +21,7 @@ pub struct ActorId(SlotKey);
 struct Parts([u32; 2]);
 
 impl From<Parts> for ActorId {
+    #[inline]
     fn from(Parts([index, generation]): Parts) -> Self {
         // slotmap counts two versions to a generation.
         Self(KeyData::from_ffi(u64::from(generation) << 33 | u64::from(index)).into())
@@ -28,6 +29,7 @@ impl From<Parts> for ActorId {
 }
 
 impl From<ActorId> for Parts {
+    #[inline]
     fn from(actor: ActorId) -> Self {
         Self(actor.parts())
     }
@@ -146,6 +148,12 @@ impl Actors {
     }
 
     pub fn put(&mut self, id: ActorId, actor: Actor) {
+        // Actors are large, so the table grows by a quarter where it would double by itself.
+        if id.index() > self.slots.capacity() {
+            let grown = SecondaryMap::with_capacity(id.index() + id.index() / 4);
+            let before = std::mem::replace(&mut self.slots, grown);
+            self.slots.extend(before);
+        }
         self.slots.insert(id.0, actor);
     }
 

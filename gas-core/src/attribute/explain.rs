@@ -74,14 +74,15 @@ impl ActorRef<'_> {
         let min = self
             .bounds(&self.view.library.attributes[attribute])
             .ok()
-            .and_then(|bounds| bounds.min);
+            .map(|bounds| bounds.min)
+            .filter(|min| min.is_finite());
         let modifiers = live.iter().zip(&judged).enumerate().filter_map(contribution).collect();
         Some(Explanation {
             attribute,
             base: slot.base,
             modifiers,
             min,
-            max: slot.max,
+            max: slot.max.get(),
             current: slot.current,
         })
     }

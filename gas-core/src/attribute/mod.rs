@@ -1,5 +1,6 @@
 //! Attributes: a base value, lasting modifiers over it, and bounds around both.
 
+mod bounds;
 mod explain;
 mod hook;
 mod modifier;
@@ -8,6 +9,7 @@ mod update;
 
 use serde::{Deserialize, Serialize};
 
+pub(crate) use bounds::{Bounds, Ceiling};
 pub use explain::{Contribution, Explanation};
 pub use hook::{AttributeChange, AttributeHook, Origin};
 pub use modifier::Operation;
@@ -40,6 +42,9 @@ pub(crate) struct AttributeDef {
     /// Places in the registry.
     #[serde(skip)]
     pub hooks: Vec<usize>,
+    /// Its bounds, when neither they nor its base depend on anything else.
+    #[serde(skip)]
+    pub fixed: Option<Bounds>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
@@ -68,7 +73,7 @@ pub(crate) struct Slot {
     pub base: f64,
     pub current: f64,
     /// The upper bound as last worked out, to tell when it changes.
-    pub max: Option<f64>,
+    pub max: Ceiling,
 }
 
 /// A lasting modifier with its evaluated magnitude.
@@ -82,19 +87,31 @@ pub(crate) struct LiveModifier {
 }
 
 impl LiveModifier {
+    /// By attribute, channel, effect and index, as one number that compares quickly.
     #[inline]
-    pub fn order(&self) -> (AttributeId, i16, Serial, u32) {
-        (self.attribute, self.term.channel, self.effect, self.index)
+    pub fn order_of(attribute: AttributeId, channel: i16, effect: Serial, index: u32) -> u128 {
+        let high = u64::from(attribute.0) << 16 | u64::from(channel.abs_diff(i16::MIN));
+        u128::from(high) << 64 | u128::from(u64::from(effect.0) << 32 | u64::from(index))
+    }
+
+    #[inline]
+    pub fn order(&self) -> u128 {
+        Self::order_of(self.attribute, self.term.channel, self.effect, self.index)
     }
 }
 
 impl Attributes {
-    #[inline]
+    #[inline(always)]
     fn position(&self, attribute: AttributeId) -> Result<usize, usize> {
-        search(&self.slots, attribute, |slot| slot.attribute)
+        // Where it is for an actor that has all the attributes before it.
+        let usual = usize::from(attribute);
+        match self.slots.get(usual) {
+            Some(slot) if slot.attribute == attribute => Ok(usual),
+            _ => search(&self.slots, attribute, |slot| slot.attribute),
+        }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, attribute: AttributeId) -> Option<&Slot> {
         self.slots.get(self.position(attribute).ok()?)
     }
@@ -106,7 +123,17 @@ impl Attributes {
 
     #[inline]
     pub fn modifiers_of(&self, attribute: AttributeId) -> &[LiveModifier] {
-        let rest = &self.modifiers[self.modifiers.partition_point(|it| it.attribute < attribute)..];
-        &rest[..rest.partition_point(|it| it.attribute == attribute)]
+        let mut own = &self.modifiers[..];
+        while let [other, rest @ ..] = own
+            && other.attribute != attribute
+        {
+            own = rest;
+        }
+        while let [rest @ .., other] = own
+            && other.attribute != attribute
+        {
+            own = rest;
+        }
+        own
     }
 }

@@ -132,15 +132,19 @@ pub(super) fn counted<'a>(
 }
 
 /// Runs a value through terms that are sorted by channel, and then oldest first.
-#[inline]
+#[inline(always)]
 pub(crate) fn fold<'a>(
     input: f64,
     terms: impl Iterator<Item = &'a Term> + Clone,
 ) -> Result<f64, FormulaError> {
-    if terms.clone().any(|term| term.strongest_of.is_some()) {
-        return fold_strongest(input, terms);
+    let mut channel = Channel::new(input, 0);
+    for term in terms.clone() {
+        if term.strongest_of.is_some() {
+            return fold_strongest(input, terms);
+        }
+        channel.take(term);
     }
-    fold_all(input, terms)
+    finite(channel.output())
 }
 
 #[inline(never)]
@@ -148,35 +152,54 @@ fn fold_strongest<'a>(
     input: f64,
     terms: impl Iterator<Item = &'a Term> + Clone,
 ) -> Result<f64, FormulaError> {
-    fold_all(input, counted(terms).filter_map(|(term, counts)| counts.then_some(term)))
+    let mut channel = Channel::new(input, 0);
+    counted(terms).filter(|it| it.1).for_each(|(term, _)| channel.take(term));
+    finite(channel.output())
 }
 
-#[inline]
-fn fold_all<'a>(
-    mut value: f64,
-    mut terms: impl Iterator<Item = &'a Term>,
-) -> Result<f64, FormulaError> {
-    let mut next = terms.next();
-    while let Some(&Term { channel, .. }) = next {
-        let (mut add, mut percent, mut divide, mut multiply, mut last) = (0.0, 0.0, 1.0, 1.0, 0.0);
-        let mut overriding: Option<&Term> = None;
-        while let Some(term) = next.filter(|term| term.channel == channel) {
-            match term.operation {
-                Operation::Add => add += term.magnitude,
-                Operation::Percent => percent += term.magnitude,
-                Operation::DivideAdditive => divide += term.magnitude - 1.0,
-                Operation::Multiply => multiply *= term.magnitude,
-                Operation::AddFinal => last += term.magnitude,
-                Operation::Override if overriding.is_some_and(|it| it.priority > term.priority) => {
-                }
-                Operation::Override => overriding = Some(term),
-            }
-            next = terms.next();
-        }
-        value = match overriding {
-            Some(term) => term.magnitude,
-            None => (value + add) * (1.0 + percent / 100.0).max(0.0) / divide * multiply + last,
-        };
+/// The terms of one channel so far. With none, its output is its input.
+struct Channel {
+    number: i16,
+    input: f64,
+    add: f64,
+    percent: f64,
+    divide: f64,
+    multiply: f64,
+    last: f64,
+    /// A priority and a value.
+    overriding: Option<(i16, f64)>,
+}
+
+impl Channel {
+    #[inline(always)]
+    fn new(input: f64, number: i16) -> Self {
+        let (add, percent, divide, multiply, last) = (0.0, 0.0, 1.0, 1.0, 0.0);
+        Self { number, input, add, percent, divide, multiply, last, overriding: None }
     }
-    finite(value)
+
+    /// A term of another channel starts that one.
+    #[inline(always)]
+    fn take(&mut self, &Term { operation, magnitude, channel, priority, .. }: &Term) {
+        if channel != self.number {
+            *self = Self::new(self.output(), channel);
+        }
+        match operation {
+            Operation::Add => self.add += magnitude,
+            Operation::Percent => self.percent += magnitude,
+            Operation::DivideAdditive => self.divide += magnitude - 1.0,
+            Operation::Multiply => self.multiply *= magnitude,
+            Operation::AddFinal => self.last += magnitude,
+            Operation::Override if self.overriding.is_some_and(|it| it.0 > priority) => {}
+            Operation::Override => self.overriding = Some((priority, magnitude)),
+        }
+    }
+
+    #[inline(always)]
+    fn output(&self) -> f64 {
+        let Self { input, add, percent, divide, multiply, last, .. } = *self;
+        match self.overriding {
+            Some((_, value)) => value,
+            None => (input + add) * (1.0 + percent / 100.0).max(0.0) / divide * multiply + last,
+        }
+    }
 }

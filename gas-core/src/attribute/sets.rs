@@ -1,6 +1,6 @@
 //! Attributes coming and going, and their first values.
 
-use super::Slot;
+use super::{Ceiling, Slot};
 use crate::actor::Held;
 use crate::{
     ActorId, ArchetypeId, AttributeId, AttributeSetId, Context, Fault, Formula, Origin, Sections,
@@ -32,7 +32,7 @@ impl Context<'_> {
                 && archetype.attributes.iter().all(|it| it.0 != attribute);
             if let Some(max) = self
                 .stored(actor)
-                .and_then(|it| it.attributes.get(attribute)?.max)
+                .and_then(|it| it.attributes.get(attribute)?.max.get())
                 .filter(|_| starts_full)
             {
                 self.write_base(actor, attribute, max, Origin::by(None));
@@ -92,7 +92,7 @@ impl Context<'_> {
         });
         let (base, max) = first
             .inspect_err(|&error| self.fault(actor, Fault::Attribute(attribute, error)))
-            .unwrap_or_default();
+            .unwrap_or((0.0, Ceiling::NONE));
         if let Some(holder) = self.edit(actor, Sections::ATTRIBUTES) {
             holder.attributes.slots.insert(at, Slot { attribute, base, current: base, max });
         }

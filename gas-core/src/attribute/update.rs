@@ -1,11 +1,14 @@
 //! Writing a base, and working out what follows from it.
 
-use super::{AttributeChange, AttributeDef, OnMaxChange, Origin, Slot, fold};
+use super::{
+    AttributeChange, AttributeDef, Bounds, Ceiling, LiveModifier, OnMaxChange, Origin, Slot, fold,
+};
 use crate::effect::{FollowUps, Intercepted, Passing};
 use crate::formula::{Bindings, DUST, Env, finite};
+use crate::list::search;
 use crate::world::clone_in_place;
 use crate::{
-    ActorId, ActorRef, AttributeId, CommandError, Context, EventKind, EventKinds, Fault, Formula,
+    ActorId, ActorRef, AttributeId, CommandError, Context, EventKind, EventKinds, Fault,
     FormulaError, Sections, limits,
 };
 
@@ -31,29 +34,35 @@ impl ActorRef<'_> {
         Env::new(self.view, Bindings::of(self.id, self.view.now()))
     }
 
-    #[inline]
-    pub(super) fn bounds(self, def: &AttributeDef) -> Result<Bounds, FormulaError> {
-        let bound = |formula: &Option<Formula>| match formula {
-            None => Ok(None),
-            Some(formula) => {
-                formula.as_constant().map_or_else(|| self.number(formula), Ok).map(Some)
-            }
-        };
-        Ok(Bounds { min: bound(&def.min)?, max: bound(&def.max)? })
-    }
-
-    #[inline(never)]
-    fn number(&self, formula: &Formula) -> Result<f64, FormulaError> {
-        self.env().number(formula)
-    }
-
     /// The slot as it should be now, given the base that was asked for.
-    #[inline]
-    fn settled(self, def: &AttributeDef, slot: &Slot, mut base: f64) -> Result<Slot, FormulaError> {
+    #[inline(always)]
+    fn settled(self, def: &AttributeDef, slot: &Slot, base: f64) -> Result<Slot, FormulaError> {
+        let (base, bounds) = match def.fixed {
+            Some(bounds) if bounds.max == slot.max => (finite(base)?, bounds),
+            _ => self.rebased(def, slot, base)?,
+        };
+        let base = bounds.clamp(base);
+        let current = match self.actor.attributes.modifiers_of(slot.attribute) {
+            [] => base,
+            modifiers => bounds.clamp(modified(base, modifiers)?),
+        };
+        Ok(Slot { attribute: slot.attribute, base, current, max: bounds.max })
+    }
+
+    /// The base and the bounds of an attribute that follows others, or has hooks.
+    #[inline(never)]
+    fn rebased(
+        &self,
+        def: &AttributeDef,
+        slot: &Slot,
+        mut base: f64,
+    ) -> Result<(f64, Bounds), FormulaError> {
         let bounds = self.bounds(def)?;
         if let Some(derived) = &def.derived {
             base = self.number(derived)?;
-        } else if let Some((old, new)) = slot.max.zip(bounds.max).filter(|(old, new)| old != new) {
+        } else if slot.max != bounds.max
+            && let Some((old, new)) = slot.max.get().zip(bounds.max.get())
+        {
             base = match def.on_max_change {
                 OnMaxChange::KeepRatio if old.abs() > DUST => finite(base * new / old)?,
                 OnMaxChange::KeepRatio => new,
@@ -61,12 +70,7 @@ impl ActorRef<'_> {
                 OnMaxChange::KeepValue => base,
             };
         }
-        base = bounds.clamp(self.limited(def, slot, base)?);
-        let current = match self.actor.attributes.modifiers_of(slot.attribute) {
-            [] => base,
-            modifiers => bounds.clamp(fold(base, modifiers.iter().map(|it| &it.term))?),
-        };
-        Ok(Slot { attribute: slot.attribute, base, current, max: bounds.max })
+        Ok((self.limited(def, slot, base)?, bounds))
     }
 
     #[inline]
@@ -76,20 +80,9 @@ impl ActorRef<'_> {
     }
 }
 
-#[derive(Clone, Copy)]
-pub(super) struct Bounds {
-    pub min: Option<f64>,
-    pub max: Option<f64>,
-}
-
-impl Bounds {
-    /// A value within dust of a bound is at the bound. Where they cross, the lower one wins.
-    #[inline]
-    pub fn clamp(self, value: f64) -> f64 {
-        let value = self.max.filter(|max| value > max - DUST).unwrap_or(value);
-        // Adding zero turns -0 into 0.
-        self.min.filter(|min| value < min + DUST).unwrap_or(value) + 0.0
-    }
+#[inline(never)]
+fn modified(base: f64, modifiers: &[LiveModifier]) -> Result<f64, FormulaError> {
+    fold(base, modifiers.iter().map(|it| &it.term))
 }
 
 impl Context<'_> {
@@ -138,7 +131,6 @@ impl Context<'_> {
         base.ok_or(CommandError::NoSuchAttribute(attribute))
     }
 
-    #[inline(always)]
     pub(crate) fn write_base(
         &mut self,
         actor: ActorId,
@@ -154,6 +146,7 @@ impl Context<'_> {
     }
 
     /// Passes a base on to a meta attribute's hooks, or to the end of the batch.
+    #[inline(never)]
     fn hand_over(&mut self, actor: ActorId, attribute: AttributeId, base: f64, origin: Origin<'_>) {
         let def = &self.library.attributes[attribute];
         let Ok(holder) = self.actor(actor) else { return };
@@ -183,8 +176,7 @@ impl Context<'_> {
             let Ok(holder) = self.actor(actor) else { return };
             let max = holder
                 .bounds(&self.library.attributes[holder.actor.attributes.slots[at].attribute])
-                .ok()
-                .and_then(|it| it.max);
+                .map_or(Ceiling::NONE, |it| it.max);
             self.state
                 .actors
                 .unstamped(actor)
@@ -194,7 +186,7 @@ impl Context<'_> {
     }
 
     /// Runs `change`, and works attributes out once, at its end.
-    #[inline]
+    #[inline(always)]
     pub fn batched<T>(&mut self, change: impl FnOnce(&mut Self) -> T) -> T {
         self.state.batch.depth += 1;
         let result = change(self);
@@ -204,6 +196,7 @@ impl Context<'_> {
     }
 
     /// Notes that an attribute must be worked out again.
+    #[inline(never)]
     pub(crate) fn mark_stale(
         &mut self,
         actor: ActorId,
@@ -213,18 +206,16 @@ impl Context<'_> {
         // Sorted from last to first, so that the next one is popped off the end.
         let key = std::cmp::Reverse((actor, self.library.attributes[attribute].rank, attribute));
         let stale = &mut self.state.batch.stale;
-        match stale.binary_search_by_key(&key, |it| it.0) {
+        match search(stale, key, |it| it.0) {
             Ok(at) => stale[at] = (key, instigator.or(stale[at].1), self.state.cause),
             Err(at) => stale.insert(at, (key, instigator, self.state.cause)),
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn flush_attributes(&mut self) {
-        if self.state.batch.depth == 0
-            && !self.state.batch.stale.is_empty()
-            && !self.state.batch.flushing
-        {
+        let batch = &self.state.batch;
+        if !batch.stale.is_empty() && batch.depth == 0 && !batch.flushing {
             self.recompute_stale();
         }
     }
@@ -242,6 +233,7 @@ impl Context<'_> {
         self.state.batch.flushing = false;
     }
 
+    #[inline(always)]
     fn recompute(
         &mut self,
         actor: ActorId,
@@ -255,16 +247,16 @@ impl Context<'_> {
         }
         let Ok(holder) = self.actor(actor) else { return };
         let Ok(at) = holder.actor.attributes.position(attribute) else { return };
-        let before = holder.actor.attributes.slots[at];
-        let after = match holder.settled(def, &before, base.unwrap_or(before.base)) {
-            Ok(after) if after == before => return,
+        let before = &holder.actor.attributes.slots[at];
+        let after = match holder.settled(def, before, base.unwrap_or(before.base)) {
+            Ok(after) if after == *before => return,
             Ok(after) => after,
             Err(error) => return self.fault(actor, Fault::Attribute(attribute, error)),
         };
+        let (old, new, instigator) = (before.current, after.current, origin.instigator);
         if let Some(holder) = self.edit(actor, Sections::ATTRIBUTES) {
             holder.attributes.slots[at] = after;
         }
-        let (old, new, instigator) = (before.current, after.current, origin.instigator);
         if old != new {
             self.emit(actor, EventKinds::ATTRIBUTES, || EventKind::AttributeChanged {
                 attribute,
@@ -275,11 +267,12 @@ impl Context<'_> {
         }
         def.dependents.iter().for_each(|&dependent| self.mark_stale(actor, dependent, instigator));
         self.flush_attributes();
-        if old != new && !def.hooks.is_empty() {
+        if !def.hooks.is_empty() && old != new {
             self.run_hooks(def, &AttributeChange { actor, attribute, old, new, origin });
         }
     }
 
+    #[inline(never)]
     fn run_hooks(&mut self, def: &AttributeDef, change: &AttributeChange<'_>) {
         if self.state.batch.hooks_running >= limits::HOOK_DEPTH {
             return self.cut_chain(change.actor);

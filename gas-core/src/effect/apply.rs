@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use gas_tags::{HasTags, TagSet};
 
-use super::execute::Execution;
+use super::execute::{Acting, Plan, magnitude};
 use super::running::{Terms, lasting_terms};
 use super::{
     ActiveEffect, Applied, ApplyError, EffectDef, EffectHandle, EffectSpec, FollowUps, Intercepted,
@@ -49,6 +49,7 @@ impl Application<'_> {
     }
 
     /// Fills `lasting` in, which is too large to hand back cheaply.
+    #[inline(always)]
     pub fn plan_lasting(&self, env: &Env<'_>, lasting: &mut Lasting) -> Result<(), ApplyError> {
         let def = self.def;
         lasting.duration = match &def.duration {
@@ -59,7 +60,7 @@ impl Application<'_> {
                     to: self.bindings.owner,
                 };
                 let mut seconds = env.number(seconds)?;
-                if env.view.may_intercept(passing) {
+                if env.view.actor(passing.to)?.may_intercept(passing.from) {
                     let mut tags = self.tags.iter().chain(&def.grants_tags).collect();
                     seconds =
                         env.view.intercept(passing, seconds, &mut tags, &mut lasting.follow_ups)?;
@@ -98,15 +99,15 @@ impl View<'_> {
         Ok(EffectSpec { captured: true, ..spec })
     }
 
-    #[inline]
+    #[inline(always)]
     fn admit(
         self,
         target: ActorRef<'_>,
         def: &EffectDef,
         spec: &EffectSpec,
     ) -> Result<(), ApplyError> {
-        if let Some(source) =
-            spec.source.filter(|&it| it != target.id && self.state.actors.get(it).is_none())
+        if let Some(source) = spec.source
+            && self.state.actors.get(source).is_none()
         {
             let readable = self.state.actors.get_even_departed(source).is_some()
                 || !def.uses.contains(Uses::SOURCE);
@@ -196,7 +197,7 @@ impl Context<'_> {
         outcome.inspect_err(report).ok()
     }
 
-    #[inline]
+    #[inline(always)]
     fn apply(
         &mut self,
         actor: ActorId,
@@ -206,7 +207,27 @@ impl Context<'_> {
         let view = self.view();
         let target = view.actor(actor)?;
         view.admit(target, def, spec)?;
+        if matches!(def.duration, Lasts::Instant)
+            && !def.deliberates
+            && spec.tags.is_empty()
+            && let Some(change) = def.known_change(target, spec.source)
+        {
+            self.take_effect(actor, def, spec, &def.tags, |world, it| world.execute(it, &[change]));
+            return Ok(Applied::Instant);
+        }
+        self.deliberate(actor, def, spec)
+    }
 
+    /// Takes snapshots, sets variables and judges conditions, and then applies it.
+    #[inline(never)]
+    fn deliberate(
+        &mut self,
+        actor: ActorId,
+        def: &EffectDef,
+        spec: &EffectSpec,
+    ) -> Result<Applied, ApplyError> {
+        let view = self.view();
+        let target = view.actor(actor)?;
         let joined: TagSet;
         let tags = if spec.tags.is_empty() {
             &def.tags
@@ -272,36 +293,49 @@ impl Context<'_> {
     fn apply_instant(&mut self, application: &Application<'_>) -> Result<Applied, ApplyError> {
         let Application { def, spec, bindings, .. } = application;
         let (view, actor) = (self.view(), bindings.owner);
-        let mut execution = Execution::default();
-        let target = view.actor(actor)?;
-        application.evaluate(view, |env| execution.plan(def, env, target, 1))?;
-        if execution.misses()
+        let (target, mut plan) = (view.actor(actor)?, Plan::default());
+        application.evaluate(view, |env| plan.make(def, env, target, 1))?;
+        if plan.changes.is_empty()
             && !def.modifiers.is_empty()
             && def.on_apply.is_empty()
             && def.removes.is_empty()
         {
             return Err(ApplyError::NoSuchAttribute);
         }
-        let (effect, source) = (spec.effect, spec.source);
-        self.emit(actor, EventKinds::EFFECTS, || EventKind::EffectApplied {
-            effect,
-            source,
-            instance: None,
+        self.take_effect(actor, def, spec, application.tags, |world, it| {
+            world.carry_out(it, &plan)
         });
-        self.execute(def, &execution, bindings);
-        self.remove_opposed(actor, def, None);
         if !def.on_apply.is_empty() {
             let mut scope = application.evaluate(self.view(), |env| env.to_scope());
-            scope.bindings.magnitude = execution.magnitude();
+            scope.bindings.magnitude = magnitude(&plan.changes);
             self.start_steps(Start {
                 steps: def.on_apply,
                 scope,
                 owner: Owner::Life,
-                agent: source,
+                agent: spec.source,
                 cause: self.state.cause,
             });
         }
         Ok(Applied::Instant)
+    }
+
+    /// Reports an instant effect, has `write` make its changes, and removes what it opposes.
+    #[inline(always)]
+    fn take_effect(
+        &mut self,
+        holder: ActorId,
+        def: &EffectDef,
+        &EffectSpec { effect, source, level, .. }: &EffectSpec,
+        tags: &TagSet,
+        write: impl FnOnce(&mut Self, Acting<'_>),
+    ) {
+        self.emit(holder, EventKinds::EFFECTS, || EventKind::EffectApplied {
+            effect,
+            source,
+            instance: None,
+        });
+        write(self, Acting { def, holder, source, level, stacks: 1, tags });
+        self.remove_opposed(holder, def, None);
     }
 
     #[inline(never)]
@@ -361,7 +395,7 @@ impl Context<'_> {
         }
         self.follow_up(&lasting.follow_ups, application.tags);
         if def.execute_on_apply && def.period.is_some() {
-            self.execute_periodic(handle);
+            self.execute_periodic(handle, def);
         }
         self.start_effect_steps(handle, def.on_apply);
         Ok(Applied::Lasting(handle))

@@ -1,40 +1,67 @@
 //! Instant effects and ticks: modifiers that change the base.
 
-use gas_tags::TagSet;
+use gas_tags::{Tag, TagSet};
 use smallvec::SmallVec;
 
 use super::{EffectDef, FollowUps, Intercepted, Passing};
 use crate::attribute::{Term, fold};
-use crate::formula::{Bindings, Env, finite};
-use crate::{ActorRef, AttributeId, Context, Cue, FormulaError, Origin};
+use crate::formula::{Env, finite};
+use crate::{ActorId, ActorRef, AttributeId, Context, Cue, FormulaError, Origin};
 
 /// The changes that one execution will make. Working them out first makes it whole or nothing.
 #[derive(Default)]
-pub(super) struct Execution {
-    changes: SmallVec<[Change; 2]>,
-    /// The effect's tags, with those that interceptors added.
-    tags: TagSet,
-    follow_ups: FollowUps,
+pub(super) struct Plan {
+    pub changes: SmallVec<[Change; 2]>,
+    /// The effect's tags with those that interceptors added, and what those do next.
+    intercepted: Option<(TagSet, FollowUps)>,
 }
 
-struct Change {
+#[derive(Clone, Copy)]
+pub(super) struct Change {
     attribute: AttributeId,
     from: f64,
     to: f64,
 }
 
-impl Execution {
+/// An effect as it acts on its holder.
+#[derive(Clone, Copy)]
+pub(super) struct Acting<'a> {
+    pub def: &'a EffectDef,
+    pub holder: ActorId,
+    pub source: Option<ActorId>,
+    pub level: f64,
+    pub stacks: u32,
+    pub tags: &'a TagSet,
+}
+
+impl EffectDef {
+    /// The change that it makes at one stack, if that was worked out on load and nothing can intercept it.
     #[inline(always)]
-    pub fn plan(
+    pub(super) fn known_change(
+        &self,
+        target: ActorRef<'_>,
+        source: Option<ActorId>,
+    ) -> Option<Change> {
+        let (attribute, amount) = self.constant?;
+        if target.may_intercept(source) {
+            return None;
+        }
+        let from = target.base(attribute)?;
+        let to = from + amount + 0.0;
+        to.is_finite().then_some(Change { attribute, from, to })
+    }
+}
+
+impl Plan {
+    /// Fills it in, as it is too large to hand back cheaply.
+    #[inline]
+    pub fn make(
         &mut self,
         def: &EffectDef,
         env: &Env<'_>,
         target: ActorRef<'_>,
         stacks: u32,
     ) -> Result<(), FormulaError> {
-        if !env.tags.is_empty() {
-            self.tags = env.tags.clone();
-        }
         for (attribute, group) in &def.groups {
             let Some(from) = target.base(*attribute) else { continue };
             let mut terms = SmallVec::<[Term; 4]>::new();
@@ -43,75 +70,70 @@ impl Execution {
                     terms.push(term);
                 }
             }
-            let mut to = fold(from, terms.iter())?;
-            if !terms.is_empty() {
-                let passing = Passing {
-                    what: Intercepted::Attribute(*attribute),
-                    from: env.bindings.source,
-                    to: target.id,
-                };
-                let amount = env.view.intercept(
-                    passing,
-                    finite(to - from)?,
-                    &mut self.tags,
-                    &mut self.follow_ups,
-                )?;
-                if amount != to - from {
-                    to = finite(from + amount)?;
-                }
+            let mut change = Change { attribute: *attribute, from, to: fold(from, terms.iter())? };
+            finite(change.to - from)?;
+            if !terms.is_empty() && target.may_intercept(env.bindings.source) {
+                change.to = self.intercept(change, env, target.id)?;
             }
-            self.changes.push(Change { attribute: *attribute, from, to });
+            self.changes.push(change);
         }
         Ok(())
     }
 
-    /// Whether the target has none of the attributes.
-    pub fn misses(&self) -> bool {
-        self.changes.is_empty()
-    }
-
-    pub fn magnitude(&self) -> f64 {
-        self.changes.first().map_or(0.0, |change| change.to - change.from)
+    /// The base that interceptors make of a change.
+    fn intercept(
+        &mut self,
+        Change { attribute, from, to }: Change,
+        env: &Env<'_>,
+        target: ActorId,
+    ) -> Result<f64, FormulaError> {
+        let what = Intercepted::Attribute(attribute);
+        let passing = Passing { what, from: env.bindings.source, to: target };
+        let (tags, follow_ups) =
+            self.intercepted.get_or_insert_with(|| (env.tags.clone(), FollowUps::new()));
+        let amount = env.view.intercept(passing, to - from, tags, follow_ups)?;
+        if amount == to - from { Ok(to) } else { finite(from + amount) }
     }
 }
 
+/// The size of an execution, for its cues and steps.
+pub(super) fn magnitude(changes: &[Change]) -> f64 {
+    changes.first().map_or(0.0, |change| change.to - change.from)
+}
+
 impl Context<'_> {
+    #[inline]
+    pub(super) fn carry_out(&mut self, acting: Acting<'_>, plan: &Plan) {
+        let Some((tags, follow_ups)) = &plan.intercepted else {
+            return self.execute(acting, &plan.changes);
+        };
+        self.execute(Acting { tags, ..acting }, &plan.changes);
+        self.follow_up(follow_ups, tags);
+    }
+
     #[inline(always)]
-    pub(super) fn execute(&mut self, def: &EffectDef, execution: &Execution, bindings: &Bindings) {
+    pub(super) fn execute(&mut self, acting: Acting<'_>, changes: &[Change]) {
         let (actor, origin) =
-            (bindings.owner, Origin { instigator: bindings.source, tags: &execution.tags });
-        for (index, &Change { attribute, from, to }) in execution.changes.iter().enumerate() {
+            (acting.holder, Origin { instigator: acting.source, tags: acting.tags });
+        for (index, &Change { attribute, from, to }) in changes.iter().enumerate() {
             // An earlier change may have moved this base through a hook or a bound.
-            let now = if index == 0 {
-                from
-            } else {
-                self.actor(actor).ok().and_then(|it| it.base(attribute)).unwrap_or(from)
+            let now = match index {
+                0 => from,
+                _ => self.actor(actor).ok().and_then(|it| it.base(attribute)).unwrap_or(from),
             };
-            self.write_base(
-                actor,
-                attribute,
-                if now == from { to } else { now + (to - from) },
-                origin,
-            );
+            let base = if now == from { to } else { now + (to - from) };
+            self.write_base(actor, attribute, base, origin);
         }
-        def.cues.iter().for_each(|&tag| self.play_cue(tag, bindings, execution.magnitude()));
-        self.follow_up(&execution.follow_ups, &execution.tags);
-    }
-
-    #[inline(never)]
-    fn play_cue(&mut self, tag: gas_tags::Tag, bindings: &Bindings, magnitude: f64) {
-        if let Some(cue) = self.effect_cue(tag, bindings, magnitude) {
-            self.execute_cue(bindings.owner, cue);
+        for &tag in &acting.def.cues {
+            if let Some(cue) = self.effect_cue(tag, acting, magnitude(changes)) {
+                self.execute_cue(actor, cue);
+            }
         }
     }
 
-    pub(super) fn effect_cue(
-        &self,
-        tag: gas_tags::Tag,
-        bindings: &Bindings,
-        magnitude: f64,
-    ) -> Option<Cue> {
-        let Bindings { owner, source: instigator, level, stacks, .. } = *bindings;
-        Some(Cue { magnitude, level, stacks, instigator, ..Cue::on(self.actor(owner).ok()?, tag) })
+    #[inline]
+    pub(super) fn effect_cue(&self, tag: Tag, acting: Acting<'_>, magnitude: f64) -> Option<Cue> {
+        let Acting { holder, source: instigator, level, stacks, .. } = acting;
+        Some(Cue { magnitude, level, stacks, instigator, ..Cue::on(self.actor(holder).ok()?, tag) })
     }
 }

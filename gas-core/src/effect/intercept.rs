@@ -79,14 +79,15 @@ impl<'a> EffectRef<'a> {
     }
 }
 
-impl View<'_> {
-    /// Whether either end has interceptors of any kind.
+impl crate::ActorRef<'_> {
+    /// Whether it or the sender has interceptors of any kind.
     #[inline]
-    pub(crate) fn may_intercept(self, passing: Passing) -> bool {
-        let mut ends = passing.from.into_iter().chain([passing.to]);
-        ends.any(|end| self.guard(end).is_some())
+    pub(super) fn may_intercept(self, sender: Option<ActorId>) -> bool {
+        self.actor.effects.guarding > 0 || sender.is_some_and(|it| self.view.guard(it).is_some())
     }
+}
 
+impl View<'_> {
     #[inline]
     fn guard(&self, actor: ActorId) -> Option<crate::ActorRef<'_>> {
         self.actor(actor).ok().filter(|it| it.actor.effects.guarding > 0)

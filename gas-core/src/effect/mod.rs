@@ -11,6 +11,7 @@ mod remove;
 mod running;
 mod spec;
 mod stack;
+mod tick;
 mod turn;
 
 use gas_tags::TagSet;
@@ -24,7 +25,7 @@ pub use read::EffectRef;
 pub use remove::RemovalReason;
 pub use spec::{Applied, ApplyError, EffectHandle, EffectSpec};
 
-use crate::list::search;
+use crate::list::find_serial;
 use crate::world::clone_in_place;
 use crate::{ActorId, Duration, EffectId, Params, Serial, Time};
 
@@ -42,17 +43,17 @@ pub(crate) struct Effects {
 clone_in_place!(Effects { active, numbered, guarding });
 
 impl Effects {
-    #[inline]
+    #[inline(always)]
     fn position(&self, serial: Serial) -> Option<usize> {
-        search(&self.active, serial, |it| it.serial).ok()
+        find_serial(&self.active, serial, |it| it.serial)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, serial: Serial) -> Option<&ActiveEffect> {
         self.active.get(self.position(serial)?)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get_mut(&mut self, serial: Serial) -> Option<&mut ActiveEffect> {
         self.position(serial).and_then(|at| self.active.get_mut(at))
     }

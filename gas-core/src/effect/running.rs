@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::def::AfterInhibition;
-use super::execute::Execution;
+use super::execute::Acting;
 use super::{ActiveEffect, EffectDef, EffectHandle};
 use crate::actor::{Held, Offered};
 use crate::attribute::{LiveModifier, Term, fold};
@@ -19,10 +19,10 @@ use crate::{
 /// One for each of an effect's lasting modifiers: `None` while its condition fails.
 pub(super) type Terms = SmallVec<[Option<Term>; 4]>;
 
-#[inline]
+#[inline(always)]
 pub(super) fn lasting_terms(def: &EffectDef, env: &Env<'_>) -> Result<Terms, FormulaError> {
     let mut terms = Terms::new();
-    for modifier in def.modifiers.iter().filter(|_| def.has_lasting_modifiers()) {
+    for modifier in def.lasting_modifiers() {
         terms.push(modifier.evaluate(env, def.weight(env.bindings.stacks))?);
     }
     Ok(terms)
@@ -33,7 +33,7 @@ impl ActorRef<'_> {
     pub(super) fn can_take(
         self,
         def: &EffectDef,
-        terms: &Terms,
+        terms: &[Option<Term>],
         replaced: Option<Serial>,
     ) -> Result<(), FormulaError> {
         // Sums of ordinary size cannot overflow, and are by far the commonest.
@@ -65,7 +65,7 @@ impl super::EffectRef<'_> {
         let (library, def, bindings) = (self.holder.view.library, self.def(), self.env().bindings);
         let conditions =
             [&def.remove_when, &def.active_while].into_iter().flatten().map(|it| &it.0);
-        let modifiers = def.modifiers.iter().filter(|_| def.has_lasting_modifiers());
+        let modifiers = def.lasting_modifiers().iter();
         let live =
             modifiers.flat_map(|it| [Some(&it.magnitude), it.options.when.as_deref()]).flatten();
         conditions
@@ -78,7 +78,12 @@ impl super::EffectRef<'_> {
 }
 
 impl Context<'_> {
-    pub(super) fn switch_on(&mut self, handle: EffectHandle, def: &EffectDef, terms: &Terms) {
+    pub(super) fn switch_on(
+        &mut self,
+        handle: EffectHandle,
+        def: &EffectDef,
+        terms: &[Option<Term>],
+    ) {
         let EffectHandle { actor, serial } = handle;
         let Some(effects) = self.edit(actor, Sections::EFFECTS).map(|it| &mut it.effects) else {
             return;
@@ -86,7 +91,7 @@ impl Context<'_> {
         effects.guarding += u32::from(def.guards());
         let Some(active) = effects.get_mut(serial) else { return };
         active.inhibited = false;
-        let (source, level) = (active.source, active.level);
+        let ActiveEffect { source, level, stacks, .. } = *active;
         self.set_terms(handle, def, terms, source);
         def.grants_tags.iter().for_each(|tag| self.count_tag(actor, tag));
         for offered in &def.grants_abilities {
@@ -98,8 +103,8 @@ impl Context<'_> {
         }
         for &tag in &def.cues {
             let magnitude = terms.iter().flatten().next().map_or(0.0, |term| term.magnitude);
-            let bindings = self.view().effect(handle).map(|it| it.env().bindings);
-            if let Some(cue) = bindings.and_then(|it| self.effect_cue(tag, &it, magnitude)) {
+            let acting = Acting { def, holder: actor, source, level, stacks, tags: &def.tags };
+            if let Some(cue) = self.effect_cue(tag, acting, magnitude) {
                 let _ = self.add_cue(actor, cue, Owner::Effect(serial));
             }
         }
@@ -118,7 +123,7 @@ impl Context<'_> {
         };
         effects.guarding -= u32::from(def.guards());
         effects.get_mut(serial).into_iter().for_each(|active| active.inhibited = true);
-        self.set_terms(handle, def, &Terms::new(), source);
+        self.set_terms(handle, def, &[], source);
         def.grants_tags.iter().for_each(|tag| self.uncount_tag(actor, tag));
         if !def.grants_abilities.is_empty() {
             self.release_holds(actor, |hold| {
@@ -135,21 +140,16 @@ impl Context<'_> {
         &mut self,
         handle: EffectHandle,
         def: &EffectDef,
-        terms: &Terms,
+        terms: &[Option<Term>],
         source: Option<ActorId>,
     ) {
         let EffectHandle { actor, serial: effect } = handle;
-        for (modifier, index) in
-            def.modifiers.iter().zip(0..).filter(|_| def.has_lasting_modifiers())
-        {
+        for (modifier, index) in def.lasting_modifiers().iter().zip(0..) {
             let (attribute, term) =
                 (modifier.attribute, terms.get(index as usize).copied().flatten());
             let Some(live) = self.stored(actor).map(|it| &it.attributes.modifiers) else { return };
-            let found = search(
-                live,
-                (attribute, modifier.options.channel, effect, index),
-                LiveModifier::order,
-            );
+            let order = LiveModifier::order_of(attribute, modifier.options.channel, effect, index);
+            let found = search(live, order, LiveModifier::order);
             if found.ok().map(|at| live[at].term) == term {
                 continue;
             }
@@ -233,7 +233,7 @@ impl Context<'_> {
     }
 
     /// Puts the next tick, the end, or both in the world's queue. Turn clocks keep their own time.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn schedule_effect(
         &mut self,
         actor: ActorId,
@@ -302,54 +302,8 @@ impl Context<'_> {
             }
         });
         if policy == AfterInhibition::TickAndReset {
-            self.execute_periodic(handle);
+            self.execute_periodic(handle, def);
         }
-    }
-
-    /// A tick is due. The schedule runs on even when the tick is skipped, unless it will start afresh anyway:
-    /// a recharge that has nothing to do must cost neither time nor traffic.
-    #[inline]
-    pub(crate) fn tick(&mut self, handle: EffectHandle) {
-        let library = self.library;
-        let Some(active) = self
-            .edit(handle.actor, Sections::EFFECTS)
-            .and_then(|it| it.effects.get_mut(handle.serial))
-        else {
-            return;
-        };
-        active.next_tick = if active.inhibited && library.effects[active.effect].restarts_period() {
-            crate::Time::NEVER
-        } else {
-            active.next_tick + active.period.max(crate::Duration::MILLISECOND)
-        };
-        let (effect, next_tick) = (active.effect, active.next_tick);
-        if library.effects[effect].clock.is_none() {
-            self.schedule(handle.actor, next_tick, Due::EffectTick, handle.serial);
-        }
-        self.state.cause = Cause::Effect { holder: handle.actor, effect };
-        self.execute_periodic(handle);
-    }
-
-    pub(super) fn execute_periodic(&mut self, handle: EffectHandle) {
-        let library = self.library;
-        let Some(effect) = self
-            .view()
-            .effect(handle)
-            .filter(|it| !it.is_inhibited() && it.runs_here() && it.holder.is_living())
-        else {
-            return;
-        };
-        let mut execution = Execution::default();
-        let (id, env) = (effect.id(), effect.env());
-        let (def, bindings) = (&library.effects[id], env.bindings);
-        match execution.plan(def, &env, effect.holder, effect.weight()) {
-            Ok(()) => self.execute(def, &execution, &bindings),
-            Err(error) => self.fault(handle.actor, Fault::Effect(id, error)),
-        }
-        if def.uses.contains(Uses::RANDOM) {
-            self.count_draws(handle);
-        }
-        self.start_effect_steps(handle, def.on_tick);
     }
 
     /// Moves an effect on to its next stream of random draws.

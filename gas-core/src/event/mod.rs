@@ -1,12 +1,14 @@
 //! Every report to the outside is an event, as data, in causal order.
 
 mod fault;
+mod queue;
 mod tell;
 
 use gas_tags::Tag;
 use serde::{Deserialize, Serialize};
 
 pub use fault::Fault;
+pub(crate) use queue::EventQueue;
 
 use crate::{
     AbilityId, ActorId, ApplyError, ArchetypeId, AttributeId, AvatarId, Cue, CuePhase, EffectId,

@@ -60,7 +60,7 @@ impl Params {
 }
 
 impl Clone for Params {
-    #[inline]
+    #[inline(always)]
     fn clone(&self) -> Self {
         if self.is_empty() { Self::new() } else { Self(SmallVec::from_slice(&self.0)) }
     }

@@ -40,6 +40,7 @@ pub(super) fn link(library: &mut Library, definitions: &[Definition], found: &mu
             }
         }
     }
+    library.attributes.0.iter_mut().for_each(|attribute| attribute.fix_bounds());
 }
 
 pub(super) fn sorted<T: Ord>(items: impl Iterator<Item = T>) -> Vec<T> {

@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 use super::BadUpdate;
 use crate::ability::{Abilities, Grant};
 use crate::actor::{Actor, Identity};
-use crate::attribute::{Attributes, Slot};
+use crate::attribute::{Attributes, Ceiling, Slot};
 use crate::cue::{ActiveCue, Cues};
 use crate::effect::{ActiveEffect, Details, Effects};
 use crate::formula::{Dice, Expr, Subject};
@@ -110,7 +110,7 @@ impl ActorRef<'_> {
         let slots = slots
             .iter()
             .filter(|it| sight.sees(library, it.attribute))
-            .map(|it| Slot { max: None, ..*it });
+            .map(|it| Slot { max: Ceiling::NONE, ..*it });
         let modifiers = modifiers
             .iter()
             .filter(|it| (sight.owner || sight.effects) && sight.sees(library, it.attribute));

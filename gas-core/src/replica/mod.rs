@@ -216,9 +216,7 @@ impl Replica {
         self.world.state.machine = machine;
         let (library, sight) =
             (&*self.world.library, Sight { owner: id == self.own, effects: true });
-        self.events.extend(
-            self.world.state.events.drain(..).filter_map(|event| event.for_viewer(library, sight)),
-        );
+        self.world.state.events.drain(|event| self.events.extend(event.for_viewer(library, sight)));
     }
 
     fn report_newcomers(&mut self) {

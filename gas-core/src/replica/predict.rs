@@ -35,11 +35,10 @@ impl Replica {
         self.resimulate(forecast.confirmed, until, inputs);
         let fresh = self.events.len();
         let library = &*self.world.library;
-        self.ledger.predict(
-            library,
-            self.world.state.events.drain(..).filter(|it| it.kind.is_for_owner(library)),
-            &mut self.events,
-        );
+        self.world.state.events.edit(|predicted| {
+            let shown = predicted.drain(..).filter(|it| it.kind.is_for_owner(library));
+            self.ledger.predict(library, shown, &mut self.events);
+        });
         let ending = |kind| {
             self.events.push(Event { at: forecast.now, actor: own, cause: Cause::Outside, kind })
         };

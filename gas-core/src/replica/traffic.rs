@@ -50,12 +50,10 @@ impl World {
                         .get(event.actor)
                         .is_none_or(|it| it.identity.control != crate::Control::Host)
             };
-            state
-                .events
-                .extract_if(first_event.., |event| {
-                    !state.listening.contains(event.kind.group()) || is_remote(event)
-                })
-                .for_each(drop);
+            let unwanted = |event: &mut Event| {
+                !state.listening.contains(event.kind.group()) || is_remote(event)
+            };
+            state.events.edit(|events| events.extract_if(first_event.., unwanted).for_each(drop));
         }
     }
 }

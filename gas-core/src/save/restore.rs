@@ -102,7 +102,8 @@ impl World {
             .events
             .iter()
             .filter_map(|event| Plain::of(&self.library, event).read(&world.library).ok());
-        world.state.events.splice(..0, carried.collect::<Vec<_>>());
+        let carried: Vec<_> = carried.collect();
+        world.state.events.edit(|events| drop(events.splice(..0, carried)));
         self.replace_with(world);
         Ok(dropped)
     }

@@ -117,15 +117,11 @@ impl Context<'_> {
         self.task(id).map(drop).inspect_err(|_| self.release(actor, owner))
     }
 
-    /// The innermost list has run out: it goes round again, or is left.
-    #[inline]
+    /// A list inside another has run out: it goes round again, or is left.
     pub(super) fn leave_frame(&mut self, id: TaskId) -> Taken {
         let library = self.library;
         let task = self.task_mut(id)?;
-        let [.., outer, frame] = task.frames.as_mut_slice() else {
-            self.finish(id);
-            return Ok(());
-        };
+        let [.., outer, frame] = task.frames.as_mut_slice() else { return Err(Halt::Gone) };
         let (bindings, first_round) =
             (&mut task.scope.bindings, std::mem::take(&mut frame.next) == u32::MAX);
         match &mut frame.kind {
@@ -172,15 +168,14 @@ impl Context<'_> {
 
     /// A task has taken its last step.
     #[inline]
-    pub(super) fn finish(&mut self, id: TaskId) {
-        let Ok(task) = self.task(id) else { return };
-        match task.role {
+    pub(super) fn finish(&mut self, id: TaskId, role: Role) {
+        match role {
             Role::Body(run) => {
                 self.remove_task(id);
                 self.end_run(id.actor, run, EndReason::Completed);
             }
             Role::Branch(serial) => {
-                let scope = task.scope.clone();
+                let Ok(scope) = self.task(id).map(|task| task.scope.clone()) else { return };
                 self.remove_task(id);
                 let _ = self.join(TaskId { serial, ..id }, scope);
             }

@@ -21,7 +21,7 @@ pub use step::{Steps, Who};
 pub(crate) use task::Start;
 
 use crate::library::BlockId;
-use crate::list::search;
+use crate::list::find_serial;
 use crate::module::SetAlarm;
 use crate::world::clone_in_place;
 use crate::{ActorId, Cause, Key, Library, Owner, Scope, Serial, Time};
@@ -40,12 +40,12 @@ pub(crate) struct Scripts {
 clone_in_place!(Scripts { tasks, alarms, numbered, alarms_numbered });
 
 impl Scripts {
-    #[inline]
+    #[inline(always)]
     fn position(&self, serial: Serial) -> Option<usize> {
-        search(&self.tasks, serial, |task| task.serial).ok()
+        find_serial(&self.tasks, serial, |task| task.serial)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn task(&self, serial: Serial) -> Option<&Task> {
         self.tasks.get(self.position(serial)?)
     }

@@ -5,7 +5,6 @@ use smallvec::{SmallVec, smallvec};
 use super::{Bond, Frame, FrameKind, Role, Step, Steps, Task, TaskId, Wait};
 use crate::actor::Presence;
 use crate::formula::{Env, Store};
-use crate::list::push_with;
 use crate::world::Job;
 use crate::{
     ActorId, Cause, Context, EndReason, EventKind, EventKinds, Fault, FormulaError, Owner, Params,
@@ -45,7 +44,6 @@ impl Context<'_> {
         self.start_steps(Start { steps, scope, owner, agent, cause: self.state.cause });
     }
 
-    #[inline]
     pub(crate) fn start_steps(&mut self, start: Start) {
         if let Some(id) = self.add_task(start, Role::Steps, Bond::Loose, None) {
             self.queue(id.actor, Job::Resume(id.serial));
@@ -69,7 +67,7 @@ impl Context<'_> {
     }
 
     /// Runs a `Script` ability, as the job at hand.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn run_body(&mut self, start: Start, run: Serial) {
         let actor = start.scope.owner();
         match self.add_task(start, Role::Body(run), Bond::Strict, None) {
@@ -79,7 +77,7 @@ impl Context<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn add_task(
         &mut self,
         start: Start,
@@ -89,12 +87,13 @@ impl Context<'_> {
     ) -> Option<TaskId> {
         let Start { steps, scope, owner, agent, cause } = start;
         let (actor, block) = (scope.owner(), steps.0?);
-        let holder = self
-            .edit(actor, Sections::SCRIPTS)
-            .filter(|it| bond == Bond::Detached || it.identity.presence != Presence::Departed)?;
+        let (holder, spares) = self.edit_with_spares(actor, Sections::SCRIPTS)?;
+        if bond != Bond::Detached && holder.identity.presence == Presence::Departed {
+            return None;
+        }
         let serial = holder.scripts.numbered.next();
         let family = family.unwrap_or(serial);
-        push_with(&mut holder.scripts.tasks, || Task {
+        spares.tasks.push_with(&mut holder.scripts.tasks, || Task {
             serial,
             family,
             role,
@@ -151,13 +150,14 @@ impl Context<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn take_step(&mut self, id: TaskId) {
         let library = self.library;
-        let Some(frame) = self.task_mut(id).ok().and_then(|task| task.frames.last_mut()) else {
-            return self.finish(id);
-        };
+        let Ok(Task { frames, role, .. }) = self.task_mut(id) else { return };
+        let (role, outermost) = (*role, frames.len() <= 1);
+        let Some(frame) = frames.last_mut() else { return self.finish(id, role) };
         let taken = match library.blocks[frame.block].get(frame.next as usize) {
+            None if outermost => return self.finish(id, role),
             None => self.leave_frame(id),
             Some(step) => {
                 frame.next += 1;
@@ -170,19 +170,19 @@ impl Context<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn task(&self, id: TaskId) -> Taken<&Task> {
         self.stored(id.actor).and_then(|it| it.scripts.task(id.serial)).ok_or(Halt::Gone)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn task_mut(&mut self, id: TaskId) -> Taken<&mut Task> {
         let scripts = &mut self.edit(id.actor, Sections::SCRIPTS).ok_or(Halt::Gone)?.scripts;
         scripts.position(id.serial).map(|at| &mut scripts.tasks[at]).ok_or(Halt::Gone)
     }
 
     /// Evaluates formulas in a task's scope, and keeps the random draws that they make.
-    #[inline]
+    #[inline(always)]
     pub(super) fn evaluate<T>(
         &mut self,
         id: TaskId,
@@ -199,9 +199,10 @@ impl Context<'_> {
 
     /// Takes a task out, and releases what it holds.
     pub(super) fn remove_task(&mut self, id: TaskId) {
-        let Some(scripts) = self.edit(id.actor, Sections::SCRIPTS).map(|it| &mut it.scripts) else {
+        let Some((holder, spares)) = self.edit_with_spares(id.actor, Sections::SCRIPTS) else {
             return;
         };
+        let scripts = &mut holder.scripts;
         let Some(at) = scripts.position(id.serial) else { return };
         let Task { bond, wait, agent, ref frames, .. } = scripts.tasks[at];
         let mut scopes = SmallVec::<[Serial; 4]>::new();
@@ -210,8 +211,7 @@ impl Context<'_> {
                 scopes.push(scope);
             }
         }
-        // A task is large, and this drops it where it is.
-        scripts.tasks.drain(at..=at);
+        spares.tasks.remove(&mut scripts.tasks, at);
         if bond == Bond::Detached || wait == Wait::Until || self.view().is_departed(agent) {
             self.unsettle(id.actor);
         }

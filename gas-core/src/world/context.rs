@@ -1,8 +1,7 @@
 use std::fmt;
 
-use super::State;
+use super::state::{SpareLists, State};
 use crate::actor::{Actor, Presence};
-use crate::list::push_with;
 use crate::{
     ActorId, ActorRef, CommandError, Event, EventKind, EventKinds, Fault, Library, Named, Narrate,
     Narrator, Sections, StaleActor, Time,
@@ -123,12 +122,22 @@ impl<'a> Context<'a> {
     }
 
     /// The only way to write an actor: it stamps the section, and tells those who follow it.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn edit(&mut self, actor: ActorId, section: Sections) -> Option<&mut Actor> {
-        let State { actors, agenda, revision, machine, .. } = &mut *self.state;
+        self.edit_with_spares(actor, section).map(|it| it.0)
+    }
+
+    /// The same, for adding or removing an activation or a task.
+    #[inline(always)]
+    pub(crate) fn edit_with_spares(
+        &mut self,
+        actor: ActorId,
+        section: Sections,
+    ) -> Option<(&mut Actor, &mut SpareLists)> {
+        let State { actors, agenda, revision, machine, spares, .. } = &mut *self.state;
         let actor = actors.unstamped(actor).filter(|_| machine.writes(actor))?;
         actor.watch.write(section, *revision, &mut agenda.unsettled);
-        Some(actor)
+        Some((actor, spares))
     }
 
     pub(crate) fn edit_all(&mut self, actor: ActorId) -> Option<&mut Actor> {
@@ -148,7 +157,7 @@ impl<'a> Context<'a> {
         let state = &mut *self.state;
         if state.wanted.contains(group) && state.machine.writes(actor) {
             let (at, cause) = (state.now, state.cause);
-            push_with(&mut state.events, || Event { at, actor, cause, kind: kind() });
+            state.events.push_with(|| Event { at, actor, cause, kind: kind() });
         }
     }
 }

@@ -3,6 +3,7 @@
 mod agenda;
 mod command;
 mod context;
+mod deadline;
 mod error;
 mod methods;
 mod state;
@@ -17,9 +18,9 @@ use std::sync::Arc;
 pub(crate) use agenda::{Heard, Job};
 pub use command::Command;
 pub use context::{Context, View};
+pub(crate) use deadline::Due;
 pub use error::CommandError;
 pub(crate) use state::{State, clone_in_place};
-pub(crate) use timers::Due;
 pub(crate) use watch::{Subscriptions, Watch};
 
 use crate::{ActorId, ActorRef, Event, Library, Revision, StaleActor, Time};
@@ -86,15 +87,16 @@ impl World {
     }
 
     /// Takes the events, and gives the world beside them for looking things up.
+    #[inline]
     pub fn drain_events(&mut self, mut each: impl FnMut(View<'_>, Event)) {
         let mut events = std::mem::take(&mut self.state.events);
-        events.drain(..).for_each(|event| each(self.view(), event));
+        events.drain(|event| each(self.view(), event));
         self.state.events = events;
     }
 
     /// Takes the events as a list, so that the world can be changed while they are read.
     pub fn take_events(&mut self) -> Vec<Event> {
-        std::mem::take(&mut self.state.events)
+        self.state.events.edit(std::mem::take)
     }
 
     /// Marks the present for [`ActorRef::changed_since`].
@@ -125,7 +127,7 @@ impl World {
     }
 
     /// Does what `command` stands for. The command itself is made only for a journal.
-    #[inline]
+    #[inline(always)]
     fn perform<T>(
         &mut self,
         command: impl FnOnce() -> Command,
@@ -140,11 +142,16 @@ impl World {
             self.keep_outgoing(first_event);
         }
         if self.journal.is_some() {
-            self.show_journal(|journal, world, events| {
-                journal.note(world, command(), &events[first_event..]);
-            });
+            self.note(command(), first_event);
         }
         outcome
+    }
+
+    #[inline(never)]
+    fn note(&mut self, command: Command, first_event: usize) {
+        self.show_journal(|journal, world, events| {
+            journal.note(world, command, &events[first_event..]);
+        });
     }
 
     /// Takes over another world's content and state. Every actor counts as written.

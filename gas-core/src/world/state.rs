@@ -2,8 +2,12 @@ use std::collections::BTreeSet;
 
 use super::agenda::Agenda;
 use super::timers::Timers;
+use crate::ability::Run;
 use crate::actor::Actors;
 use crate::attribute::Batch;
+use crate::event::EventQueue;
+use crate::list::Spares;
+use crate::script::Task;
 use crate::space::Grid;
 use crate::{
     ActorId, ArchetypeId, Cause, Event, EventKinds, Global, Packed, Revision, Serial, Time,
@@ -49,6 +53,7 @@ pub(crate) struct State {
     pub batch: Batch,
     pub agenda: Agenda,
     pub cause: Cause,
+    pub spares: SpareLists,
 
     // What the game reads.
     pub listening: EventKinds,
@@ -59,7 +64,7 @@ pub(crate) struct State {
     /// Whether the command at hand has made events that are only for a client.
     pub has_remote_events: bool,
     pub machine: crate::replica::Machine,
-    pub events: Vec<Event>,
+    pub events: EventQueue,
     pub revision: Revision,
 }
 
@@ -77,6 +82,7 @@ clone_in_place!(State {
     batch,
     agenda,
     cause,
+    spares,
     listening,
     wanted,
     outgoing,
@@ -85,3 +91,11 @@ clone_in_place!(State {
     events,
     revision
 });
+
+#[derive(Debug, Default)]
+pub(crate) struct SpareLists {
+    pub runs: Spares<Run>,
+    pub tasks: Spares<Task>,
+}
+
+clone_in_place!(SpareLists { runs, tasks });

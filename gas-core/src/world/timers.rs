@@ -1,32 +1,10 @@
 //! Deadlines live in their actors. This queue is only an index over them.
 
 use super::clone_in_place;
+use super::deadline::{Deadline, Due};
 use super::wheel::Wheel;
 use crate::actor::Actor;
 use crate::{ActorId, Context, EffectHandle, Library, Serial, Time};
-
-/// What is due. At one instant, an actor's timers fire in this order, and then oldest first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Due {
-    Cooldown,
-    EffectTick,
-    EffectEnd,
-    Task,
-    Alarm,
-    Montage,
-    Input,
-    /// After every other timer at its instant, on all actors.
-    LastAlarm,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Entry {
-    pub at: Time,
-    last: bool,
-    actor: ActorId,
-    due: Due,
-    serial: Serial,
-}
 
 /// A deadline that moves or goes leaves its entry behind, to be skipped when its time comes.
 #[derive(Debug, Default)]
@@ -37,13 +15,6 @@ pub(crate) struct Timers {
 }
 
 clone_in_place!(Timers { queue, crowded_at });
-
-impl Entry {
-    #[inline]
-    pub fn new(actor: ActorId, at: Time, due: Due, serial: Serial) -> Self {
-        Self { at, last: due == Due::LastAlarm, actor, due, serial }
-    }
-}
 
 impl Actor {
     /// Calls `found` with each deadline on the world's clock.
@@ -75,8 +46,9 @@ impl Actor {
     }
 
     #[inline]
-    fn is_due(&self, Entry { at, due, serial, .. }: Entry) -> bool {
-        match due {
+    fn is_due(&self, deadline: Deadline) -> bool {
+        let (at, serial) = (deadline.at, deadline.serial());
+        match deadline.due() {
             Due::EffectTick => {
                 self.effects.get(serial).is_some_and(|it| it.next_tick == at && !it.is_paused())
             }
@@ -102,15 +74,15 @@ impl crate::View<'_> {
 }
 
 impl Context<'_> {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn schedule(&mut self, actor: ActorId, at: Time, due: Due, serial: Serial) {
         if at != Time::NEVER {
-            self.state.timers.queue.push(Entry::new(actor, at, due, serial));
+            self.state.timers.queue.push(Deadline::new(actor, at, due, serial));
         }
     }
 
     /// Fires each timer up to `end` at its own instant, and then moves the clock there.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn run_until(&mut self, end: Time) {
         if !self.state.timers.queue.is_quiet_until(end) {
             self.fire_until(end);
@@ -121,9 +93,10 @@ impl Context<'_> {
         }
     }
 
+    #[inline(never)]
     fn fire_until(&mut self, end: Time) {
         while let Some(entry) = self.state.timers.queue.pop(end) {
-            if self.stored(entry.actor).is_some_and(|it| it.is_due(entry)) {
+            if self.stored(entry.actor()).is_some_and(|it| it.is_due(entry)) {
                 self.state.now = self.state.now.max(entry.at);
                 self.fire(entry);
                 self.settle();
@@ -132,8 +105,9 @@ impl Context<'_> {
     }
 
     #[inline]
-    fn fire(&mut self, Entry { actor, due, serial, .. }: Entry) {
-        match due {
+    fn fire(&mut self, deadline: Deadline) {
+        let (actor, serial) = (deadline.actor(), deadline.serial());
+        match deadline.due() {
             Due::Cooldown => self.update_cooldown_tags(actor),
             Due::EffectTick => self.tick(EffectHandle { actor, serial }),
             Due::EffectEnd => self.expire(EffectHandle { actor, serial }),
@@ -150,7 +124,7 @@ impl Context<'_> {
         queue.reset(self.state.now);
         let mut index = |(id, actor): (ActorId, &Actor)| {
             actor.deadlines(self.library, |at, due, serial| {
-                queue.push(Entry::new(id, at, due, serial))
+                queue.push(Deadline::new(id, at, due, serial))
             })
         };
         match self.state.machine.own() {

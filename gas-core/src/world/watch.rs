@@ -64,7 +64,7 @@ impl Watch {
             .collect()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn write(&mut self, section: Sections, revision: Revision, unsettled: &mut Vec<ActorId>) {
         self.stamps[section.bits().trailing_zeros() as usize] = revision;
         if self.followed.intersects(section) {
@@ -72,6 +72,7 @@ impl Watch {
         }
     }
 
+    #[inline(never)]
     fn notify(&self, section: Sections, unsettled: &mut Vec<ActorId>) {
         for &(follower, _) in self.followers().iter().filter(|it| it.1.intersects(section)) {
             if unsettled.last() != Some(&follower) {
@@ -120,7 +121,7 @@ impl Subscriptions {
 
 impl Context<'_> {
     /// Reads watched conditions again, until they agree with the state.
-    #[inline]
+    #[inline(always)]
     pub(super) fn refresh_watchers(&mut self) {
         if !self.state.agenda.unsettled.is_empty() {
             self.refresh_in_rounds();

@@ -8,7 +8,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use super::clone_in_place;
-use super::timers::Entry;
+use super::deadline::Deadline;
 use crate::{Duration, Time};
 
 /// The length of a slot: about 12 ms.
@@ -17,8 +17,26 @@ const SLOT: u64 = 1 << 23;
 /// The slots in the ring: about 6 s.
 const SLOTS: u64 = 512;
 
+/// The entries in a [`Link`].
+const LINK: usize = 5;
+
 /// A place in [`Wheel::links`]. This one ends a list.
 const END: u32 = u32::MAX;
+
+/// A piece of a slot's list. It fills from the back, so that the whole list reads newest first.
+#[derive(Clone, Copy, Debug)]
+struct Link {
+    entries: [Deadline; LINK],
+    /// Where its entries begin.
+    first: u32,
+    next: u32,
+}
+
+impl Link {
+    fn filed(&self) -> &[Deadline] {
+        &self.entries[self.first as usize..]
+    }
+}
 
 /// Lists are linked through one array, so a steady load allocates nothing and copying is a `memcpy`.
 #[derive(Debug)]
@@ -26,15 +44,15 @@ pub(super) struct Wheel {
     /// The number of the slot at hand, counted from the world's start.
     slot: u64,
     /// What is left of that slot. The next entry is last.
-    sorted: Vec<Entry>,
+    sorted: Vec<Deadline>,
     /// The list of each slot after it.
     heads: [u32; SLOTS as usize],
-    links: Vec<(Entry, u32)>,
+    links: Vec<Link>,
     /// The list of unused links.
     free: u32,
-    /// How many links are in use.
+    /// How many entries the lists hold.
     filed: usize,
-    heap: BinaryHeap<Reverse<Entry>>,
+    heap: BinaryHeap<Reverse<Deadline>>,
     /// Before this, nothing is due and the slot stays the same.
     quiet_until: Time,
 }
@@ -75,23 +93,38 @@ impl Wheel {
         self.clone_from(&Self { slot: slot_of(now), ..Self::default() });
     }
 
-    #[inline]
-    pub fn push(&mut self, entry: Entry) {
+    #[inline(always)]
+    pub fn push(&mut self, entry: Deadline) {
         let slot = slot_of(entry.at);
-        if !(self.slot + 1..=self.slot + SLOTS).contains(&slot) {
-            self.quiet_until = self.quiet_until.min(entry.at);
-            return self.heap.push(Reverse(entry));
+        if slot.wrapping_sub(self.slot + 1) >= SLOTS {
+            return self.push_on_heap(entry);
         }
-        let head = &mut self.heads[place_of(slot)];
-        let link = (entry, *head);
-        if let Some(unused) = self.links.get_mut(self.free as usize) {
-            *head = std::mem::replace(&mut self.free, unused.1);
-            *unused = link;
-        } else {
-            *head = self.links.len() as u32;
-            self.links.push(link);
-        }
+        let link = match self.links.get_mut(self.heads[place_of(slot)] as usize) {
+            Some(link) if link.first > 0 => link,
+            _ => self.add_link(slot),
+        };
+        link.first -= 1;
+        link.entries[link.first as usize] = entry;
         self.filed += 1;
+    }
+
+    #[inline(never)]
+    fn push_on_heap(&mut self, entry: Deadline) {
+        self.quiet_until = self.quiet_until.min(entry.at);
+        self.heap.push(Reverse(entry));
+    }
+
+    /// Puts an empty link at the head of a slot's list.
+    #[inline(never)]
+    fn add_link(&mut self, slot: u64) -> &mut Link {
+        if self.free == END {
+            self.free = self.links.len() as u32;
+            self.links.push(Link { entries: Default::default(), first: 0, next: END });
+        }
+        let link = &mut self.links[self.free as usize];
+        let head = std::mem::replace(&mut self.heads[place_of(slot)], self.free);
+        (self.free, link.next, link.first) = (link.next, head, LINK as u32);
+        link
     }
 
     /// Whether [`pop`](Self::pop) is sure to find nothing.
@@ -102,7 +135,7 @@ impl Wheel {
 
     /// Takes the first entry, if it is due by `end`.
     #[inline]
-    pub fn pop(&mut self, end: Time) -> Option<Entry> {
+    pub fn pop(&mut self, end: Time) -> Option<Deadline> {
         if self.sorted.is_empty() {
             self.turn(self.heap.peek().map_or(end, |it| it.0.at.min(end)));
         }
@@ -124,9 +157,9 @@ impl Wheel {
         let heads = (1..=SLOTS).map(|ahead| self.heads[place_of(self.slot + ahead)]);
         let head = heads.take_while(|_| self.sorted.is_empty()).find(|&head| head != END);
         let list = std::iter::successors(head.map(|at| &self.links[at as usize]), |link| {
-            self.links.get(link.1 as usize)
+            self.links.get(link.next as usize)
         });
-        list.map(|link| link.0.at).fold(self.first_at_hand(), Time::min)
+        list.flat_map(Link::filed).map(|entry| entry.at).fold(self.first_at_hand(), Time::min)
     }
 
     fn first_at_hand(&self) -> Time {
@@ -135,20 +168,25 @@ impl Wheel {
     }
 
     /// Moves on to the next slot that holds anything, but not past `limit`.
+    #[inline(never)]
     fn turn(&mut self, limit: Time) {
         let last = slot_of(limit);
         while self.sorted.is_empty() && self.slot < last {
             self.slot = if self.filed == 0 { last } else { self.slot + 1 };
             let mut at = std::mem::replace(&mut self.heads[place_of(self.slot)], END);
-            while let Some((entry, next)) = self.links.get_mut(at as usize) {
-                self.sorted.push(*entry);
-                let after = std::mem::replace(next, self.free);
+            while let Some(link) = self.links.get_mut(at as usize) {
+                match link.first {
+                    // Of a known length, which needs no call to copy.
+                    0 => self.sorted.extend_from_slice(&link.entries),
+                    _ => self.sorted.extend_from_slice(link.filed()),
+                }
+                let after = std::mem::replace(&mut link.next, self.free);
                 (self.free, at) = (at, after);
             }
         }
         self.filed -= self.sorted.len();
         // Timers that repeat come back in the order in which they fired, which a sort sees at once.
-        self.sorted.sort_unstable_by_key(|&entry| Reverse(entry));
+        self.sorted.sort_unstable_by(|a, b| b.cmp(a));
     }
 }
 
@@ -176,7 +214,7 @@ mod tests {
             let (mut wheel, mut heap, mut now) = (Wheel::default(), BinaryHeap::new(), Time::START);
             for (span, serial) in steps {
                 if serial > 0 {
-                    let entry = Entry::new(ActorId::default(), now + span, Due::Task, Serial(serial));
+                    let entry = Deadline::new(ActorId::from_parts([1, 0]), now + span, Due::Task, Serial(serial));
                     wheel.push(entry);
                     heap.push(Reverse(entry));
                 } else {
