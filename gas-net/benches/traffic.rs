@@ -31,9 +31,9 @@ const TICKS: u32 = 10 * RATE;
 /// Ticks that a packet takes each way, so that a client is about ten ticks ahead of what is confirmed.
 const DELAY: u32 = 4;
 
-fn median(mut samples: Vec<f64>) -> f64 {
+fn percentile(percent: usize, mut samples: Vec<f64>) -> f64 {
     samples.sort_by(f64::total_cmp);
-    samples[samples.len() / 2]
+    samples[samples.len() * percent / 100]
 }
 
 fn fight(
@@ -114,8 +114,9 @@ fn fight(
         "{players:>5} players, {seen:>3} seen by each, {:>5.1} deaths a second: {:.2} kB/s to each client, {:.3} ms a server tick, {:.1} µs a resimulation",
         f64::from(deaths * RATE) / f64::from(WARM_UP + TICKS),
         bytes as f64 / 1000.0 / players as f64 / f64::from(TICKS / RATE),
-        median(server_times.split_off(WARM_UP as usize)) * 1e3,
-        median(client_times.split_off(WARM_UP as usize * players)) * 1e6,
+        percentile(50, server_times.split_off(WARM_UP as usize)) * 1e3,
+        // Two in three have no input to replay.
+        percentile(90, client_times.split_off(WARM_UP as usize * players)) * 1e6,
     );
     Ok(())
 }

@@ -5,7 +5,8 @@ use smallvec::SmallVec;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Patch<'a> {
-    pub length: u32,
+    /// How much longer the new string is.
+    growth: i32,
     /// How many bytes to keep, and then the ones to put in. What the old string lacks counts as zero.
     #[serde(borrow)]
     runs: SmallVec<[(u32, &'a [u8]); 8]>,
@@ -22,12 +23,17 @@ impl<'a> Patch<'a> {
             runs.push(((start - done) as u32, &new[start..end]));
             done = end;
         }
-        Self { length: new.len() as u32, runs }
+        Self { growth: (new.len() as i32).wrapping_sub(old.len() as i32), runs }
+    }
+
+    /// The new string's length, given the old one's.
+    pub fn length(&self, old: usize) -> Option<usize> {
+        old.checked_add_signed(self.growth as isize)
     }
 
     /// `None` for a patch that does not fit its own length.
     pub fn apply(&self, bytes: &mut Vec<u8>) -> Option<()> {
-        bytes.resize(self.length as usize, 0);
+        bytes.resize(self.length(bytes.len())?, 0);
         let mut rest = bytes.as_mut_slice();
         for &(kept, run) in &self.runs {
             let (changed, later) =

@@ -1,6 +1,6 @@
 //! What travels.
 
-use gas_core::{ActorId, Command, Duration, Time};
+use gas_core::{ActorId, Command, Duration, Event, Time};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
@@ -123,14 +123,55 @@ pub(crate) enum Item<'a> {
         actor: ActorId,
         despawned: bool,
     },
-    /// Its changed sections, each by its place among `Sections`.
-    Actor(ActorId, #[serde(borrow)] Vec<(u8, Patch<'a>)>),
+    Actor(ActorId, #[serde(borrow)] Vec<Change<'a>>),
+    /// The same, a byte shorter, for the usual single change.
+    Section(ActorId, #[serde(borrow)] Change<'a>),
     /// The actor was spawned before this update, and the client is only now told of it.
     Introduce(ActorId),
-    /// An event whose time counts back from the update's.
-    Record(#[serde(borrow)] Patch<'a>),
-    /// The same for a cue at its actor's position, which is left at zero.
-    CueHere(#[serde(borrow)] Patch<'a>),
+    /// An event, as a patch on the last one of its shape. Its time counts back from the update's.
+    Record(Shape, #[serde(borrow)] Patch<'a>),
+}
+
+/// A changed section, by its place among `Sections`.
+pub(crate) type Change<'a> = (u8, Patch<'a>);
+
+impl<'a> Item<'a> {
+    pub fn changes(actor: ActorId, changes: Vec<Change<'a>>) -> Self {
+        match <[_; 1]>::try_from(changes) {
+            Ok([change]) => Self::Section(actor, change),
+            Err(changes) => Self::Actor(actor, changes),
+        }
+    }
+}
+
+/// A class of events whose bytes are likely to line up, such as cues of one length.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Shape(u8);
+
+impl Shape {
+    const CUE_HERE: u8 = 0x80;
+
+    /// `cue_here` says that it is a cue at its actor's position, which is left at zero.
+    pub fn of(event: &Event, length: usize, cue_here: bool) -> Self {
+        let class = (length + 5 * event.kind.group().bits().trailing_zeros() as usize) % SHAPES;
+        Self(class as u8 | if cue_here { Self::CUE_HERE } else { 0 })
+    }
+
+    pub fn is_cue_here(self) -> bool {
+        self.0 & Self::CUE_HERE != 0
+    }
+}
+
+const SHAPES: usize = 32;
+
+/// The last event of each shape on one connection.
+#[derive(Debug, Default)]
+pub(crate) struct LastRecords([Vec<u8>; SHAPES]);
+
+impl LastRecords {
+    pub fn of(&mut self, shape: Shape) -> &mut Vec<u8> {
+        &mut self.0[usize::from(shape.0) % SHAPES]
+    }
 }
 
 pub(crate) fn put(value: &impl Serialize, out: &mut Vec<u8>) {

@@ -1,13 +1,13 @@
 //! An actor's sections as bytes, with only what one viewer may see.
 
 use gas_tags::{Tag, TagCounts};
-use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 
 use super::BadUpdate;
 use crate::ability::{Abilities, Grant};
 use crate::actor::{Actor, Identity};
-use crate::attribute::{Attributes, Ceiling, Slot};
+use crate::attribute::{Attributes, Ceiling, LiveModifier, Slot};
 use crate::cue::{ActiveCue, Cues};
 use crate::effect::{ActiveEffect, Details, Effects};
 use crate::formula::{Dice, Expr, Subject};
@@ -53,6 +53,26 @@ impl Sight {
         let mut modifiers = effects.into_iter().flat_map(|it| &it.modifiers);
         let secret = cue.magnitude != 0.0 && modifiers.any(|it| !self.sees(library, it.attribute));
         Cue { magnitude: if secret { 0.0 } else { cue.magnitude }, ..cue }
+    }
+}
+
+/// An attribute without its bound. That may be a hidden attribute's value, so a client works it out.
+#[derive(Serialize, Deserialize)]
+struct SentSlot {
+    attribute: AttributeId,
+    base: f64,
+    /// The bits in which the current value differs. Mostly none, so that a change is sent only once.
+    modified: [u8; 8],
+}
+
+impl SentSlot {
+    fn of(&Slot { attribute, base, current, .. }: &Slot) -> Self {
+        Self { attribute, base, modified: (base.to_bits() ^ current.to_bits()).to_le_bytes() }
+    }
+
+    fn slot(&self) -> Slot {
+        let current = f64::from_bits(self.base.to_bits() ^ u64::from_le_bytes(self.modified));
+        Slot { attribute: self.attribute, base: self.base, current, max: Ceiling::NONE }
     }
 }
 
@@ -103,18 +123,14 @@ impl ActorRef<'_> {
         }
     }
 
-    fn visible_attributes(self, sight: Sight) -> Attributes {
+    fn visible_attributes(self, sight: Sight) -> (Vec<SentSlot>, Vec<LiveModifier>) {
         let (Attributes { slots, modifiers }, library) =
             (&self.actor.attributes, self.view.library);
-        // A bound may be a hidden attribute's value, so a client works bounds out for itself.
-        let slots = slots
-            .iter()
-            .filter(|it| sight.sees(library, it.attribute))
-            .map(|it| Slot { max: Ceiling::NONE, ..*it });
+        let slots = slots.iter().filter(|it| sight.sees(library, it.attribute));
         let modifiers = modifiers
             .iter()
             .filter(|it| (sight.owner || sight.effects) && sight.sees(library, it.attribute));
-        Attributes { slots: slots.collect(), modifiers: modifiers.copied().collect() }
+        (slots.map(SentSlot::of).collect(), modifiers.copied().collect())
     }
 
     fn visible_effects(self, sight: Sight) -> Effects {
@@ -282,7 +298,11 @@ impl Actor {
         match section {
             Sections::IDENTITY => self.identity = take(bytes)?,
             Sections::AVATAR => self.avatar = take(bytes)?,
-            Sections::ATTRIBUTES => self.attributes = take(bytes)?,
+            Sections::ATTRIBUTES => {
+                let (slots, modifiers): (Vec<SentSlot>, _) = take(bytes)?;
+                self.attributes =
+                    Attributes { slots: slots.iter().map(SentSlot::slot).collect(), modifiers };
+            }
             Sections::TAGS => self.tags = counted(library, &take::<Vec<_>>(bytes)?)?,
             Sections::EFFECTS => self.effects = take(bytes)?,
             Sections::ABILITIES if owner => self.abilities = take(bytes)?,

@@ -8,18 +8,19 @@ use smallvec::SmallVec;
 use super::{Client, ClientNotice, InputId};
 use crate::limits;
 use crate::patch::Patch;
-use crate::wire::Item;
+use crate::wire::{Change, Item, LastRecords};
 
 /// The bytes that the server's patches apply to.
 #[derive(Debug, Default)]
 pub(super) struct Baselines {
     actors: HashMap<ActorId, [Vec<u8>; Sections::all().bits().count_ones() as usize]>,
     shared: Vec<u8>,
+    records: LastRecords,
     total: usize,
 }
 
 fn patch(patch: &Patch<'_>, bytes: &mut Vec<u8>, total: &mut usize) -> Result<(), BadUpdate> {
-    *total = (*total - bytes.len()).saturating_add(patch.length as usize);
+    *total = patch.length(*total).ok_or(BadUpdate("a patch does not fit"))?;
     if *total > limits::STATE_BYTES {
         return Err(BadUpdate("the state is over the limit"));
     }
@@ -38,7 +39,7 @@ impl Client {
     }
 
     fn apply_item(&mut self, item: Item<'_>) -> Result<(), BadUpdate> {
-        let Baselines { actors, shared, total } = &mut self.baselines;
+        let Baselines { actors, shared, records, total } = &mut self.baselines;
         match item {
             Item::You(_) if self.actor.is_some() => {
                 return Err(BadUpdate("it names a second actor to play"));
@@ -71,30 +72,16 @@ impl Client {
                 *total -= actors.remove(&actor).iter().flatten().map(Vec::len).sum::<usize>();
                 self.replica.forget(actor, despawned);
             }
-            Item::Actor(actor, changes) => {
-                let image = actors.entry(actor).or_default();
-                for (place, change) in &changes {
-                    patch(
-                        change,
-                        image
-                            .get_mut(usize::from(*place))
-                            .ok_or(BadUpdate("there is no such section"))?,
-                        total,
-                    )?;
-                }
-                let sections = changes.iter().map(|&(place, _)| {
-                    (Sections::from_bits_retain(1 << place), image[usize::from(place)].as_slice())
-                });
-                self.replica.write(actor, &sections.collect::<SmallVec<[_; 4]>>())?;
-            }
+            Item::Actor(actor, changes) => self.apply_changes(actor, &changes)?,
+            Item::Section(actor, change) => self.apply_changes(actor, &[change])?,
             Item::Introduce(actor) => self.replica.introduce(actor),
-            Item::Record(ref record) | Item::CueHere(ref record) => {
-                let mut bytes = Vec::new();
-                patch(record, &mut bytes, &mut total.clone())?;
-                let mut event: Event = postcard::from_bytes(&bytes)
+            Item::Record(shape, change) => {
+                let bytes = records.of(shape);
+                patch(&change, bytes, total)?;
+                let mut event: Event = postcard::from_bytes(bytes)
                     .map_err(|_| BadUpdate("an event cannot be decoded"))?;
-                if let (Item::CueHere(_), EventKind::Cue(cue, _), Ok(actor)) =
-                    (&item, &mut event.kind, self.replica.view().actor(event.actor))
+                if let (true, EventKind::Cue(cue, _), Ok(actor)) =
+                    (shape.is_cue_here(), &mut event.kind, self.replica.view().actor(event.actor))
                 {
                     cue.position = actor.position();
                 }
@@ -102,5 +89,18 @@ impl Client {
             }
         }
         Ok(())
+    }
+
+    fn apply_changes(&mut self, actor: ActorId, changes: &[Change<'_>]) -> Result<(), BadUpdate> {
+        let Baselines { actors, total, .. } = &mut self.baselines;
+        let image = actors.entry(actor).or_default();
+        for (place, change) in changes {
+            let section = image.get_mut(usize::from(*place));
+            patch(change, section.ok_or(BadUpdate("there is no such section"))?, total)?;
+        }
+        let sections = changes.iter().map(|&(place, _)| {
+            (Sections::from_bits_retain(1 << place), image[usize::from(place)].as_slice())
+        });
+        self.replica.write(actor, &sections.collect::<SmallVec<[_; 4]>>())
     }
 }

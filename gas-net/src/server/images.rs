@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 
 use super::EffectReplication;
 use crate::patch::Patch;
-use crate::wire::{self, Item};
+use crate::wire::{self, Item, Shape};
 
 /// One actor's sections, as they were last sent.
 #[derive(Default)]
@@ -40,7 +40,7 @@ impl Image {
             let patches = before
                 .iter()
                 .map(|(place, old)| (*place, Patch::between(old, &self.0[usize::from(*place)])));
-            wire::put(&Item::Actor(actor.id(), patches.collect()), out);
+            wire::put(&Item::changes(actor.id(), patches.collect()), out);
         }
     }
 
@@ -56,11 +56,11 @@ impl Image {
     }
 }
 
-/// An event, encoded for its actor's player and for the others. A range is empty for those who do not hear it.
+/// An event, encoded for its actor's player and for the others, as far as they hear it.
 pub(super) struct Record {
     pub actor: ActorId,
-    pub for_owner: Range<usize>,
-    pub for_others: Range<usize>,
+    pub for_owner: Option<(Shape, Range<usize>)>,
+    pub for_others: Option<(Shape, Range<usize>)>,
 }
 
 #[derive(Default)]
@@ -138,36 +138,29 @@ impl Images {
     fn encode_records(&mut self, world: View<'_>) {
         self.records.clear();
         self.spawned.clear();
-        let mut bytes = Vec::new();
         for event in self.events.drain(..) {
             self.spawned
                 .extend(matches!(event.kind, EventKind::Spawned { .. }).then_some(event.actor));
             let actor = world.actor(event.actor).ok();
             let [for_owner, for_others] = [true, false].map(|owner| {
-                let (start, wanted) = (
-                    self.items.len(),
-                    !owner || actor.is_none_or(|it| it.control() == Control::Client),
-                );
-                if let Some(mut heard) = wanted
-                    .then(|| event.for_viewer(world.library(), self.effects.sight(owner)))
-                    .flatten()
-                {
-                    heard.at = Time::START + (world.now() - heard.at);
-                    // The owner may have predicted another position.
-                    let mut item: fn(_) -> _ = Item::Record;
-                    if let EventKind::Cue(cue, _) = &mut heard.kind
-                        && !owner
-                        && actor.is_some_and(|it| it.position() == cue.position)
-                    {
-                        (cue.position, item) = (Vec3::ZERO, Item::CueHere);
-                    }
-                    bytes.clear();
-                    wire::put(&heard, &mut bytes);
-                    wire::put(&item(Patch::between(&[], &bytes)), &mut self.items);
+                if owner && actor.is_some_and(|it| it.control() != Control::Client) {
+                    return None;
                 }
-                start..self.items.len()
+                let mut heard = event.for_viewer(world.library(), self.effects.sight(owner))?;
+                heard.at = Time::START + (world.now() - heard.at);
+                let (start, mut cue_here) = (self.items.len(), false);
+                // The owner may have predicted another position.
+                if let EventKind::Cue(cue, _) = &mut heard.kind
+                    && !owner
+                    && actor.is_some_and(|it| it.position() == cue.position)
+                {
+                    (cue.position, cue_here) = (Vec3::ZERO, true);
+                }
+                wire::put(&heard, &mut self.items);
+                let bytes = start..self.items.len();
+                Some((Shape::of(&heard, bytes.len(), cue_here), bytes))
             });
-            if !(for_owner.is_empty() && for_others.is_empty()) {
+            if for_owner.is_some() || for_others.is_some() {
                 self.records.push(Record { actor: event.actor, for_owner, for_others });
             }
         }

@@ -6,7 +6,7 @@ use super::Relevance;
 use super::connection::Connection;
 use super::images::{Image, Images};
 use crate::patch::Patch;
-use crate::wire::{self, Item};
+use crate::wire::{self, Item, LastRecords};
 
 const RELEVANCE_INTERVAL: Duration = Duration::from_millis(250);
 
@@ -19,6 +19,7 @@ pub(super) struct Knowledge {
     /// A bit for each of them, by index. Most actors of a large world are ruled out by it alone.
     sieve: [u64; 32],
     own: Image,
+    records: LastRecords,
     inputs_applied: u32,
     next_survey: Time,
 }
@@ -142,19 +143,16 @@ impl Connection {
         let was_fleeting = |actor: ActorId| {
             !first && relevance.is_none() && images.spawned.binary_search(&actor).is_ok()
         };
-        for record in images.records.iter().filter(|it| {
-            (knowledge.knows(it.actor) && !is_introduced(&it.actor))
-                || despawned.binary_search(&it.actor).is_ok()
-                || was_fleeting(it.actor)
-        }) {
-            out.extend_from_slice(
-                &images.items[if record.actor == own {
-                    &record.for_owner
-                } else {
-                    &record.for_others
-                }
-                .clone()],
-            );
+        for record in &images.records {
+            let heard = (knowledge.knows(record.actor) && !is_introduced(&record.actor))
+                || despawned.binary_search(&record.actor).is_ok()
+                || was_fleeting(record.actor);
+            let version = if record.actor == own { &record.for_owner } else { &record.for_others };
+            if let Some((shape, range)) = version.clone().filter(|_| heard) {
+                let (last, bytes) = (knowledge.records.of(shape), &images.items[range]);
+                wire::put(&Item::Record(shape, Patch::between(last, bytes)), out);
+                bytes.clone_into(last);
+            }
         }
         if out.len() > empty {
             self.allowance += if first { out.len() } else { 0 };
