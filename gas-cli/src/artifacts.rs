@@ -12,8 +12,8 @@ pub(crate) fn file_error(path: &Path, error: impl Display) -> Diagnostic {
     Diagnostic::unplaced(format!("{}: {error}", path.display()))
 }
 
-/// Refuses an output that is an input, lies in a folder of content, or is another output.
-pub(crate) fn refuse_overwrite<'a>(
+/// Refuses an output that has no folder, is an input, lies in a folder of content, or is another output.
+pub(crate) fn check_outputs<'a>(
     outputs: impl Iterator<Item = &'a PathBuf>,
     inputs: impl Iterator<Item = &'a PathBuf>,
 ) -> Result<(), Diagnostic> {
@@ -25,7 +25,9 @@ pub(crate) fn refuse_overwrite<'a>(
     for output in outputs {
         let Some(path) = real(output) else { continue };
         let is_ron = path.extension().is_some_and(|end| end.eq_ignore_ascii_case("ron"));
-        if taken.iter().any(|input| path == *input || is_ron && path.starts_with(input)) {
+        if !path.parent().is_some_and(Path::is_dir) {
+            return Err(file_error(output, "its folder does not exist"));
+        } else if taken.iter().any(|input| path == *input || is_ron && path.starts_with(input)) {
             return Err(file_error(
                 output,
                 "that would overwrite, or add to, a file or folder that this command uses",

@@ -7,7 +7,7 @@ use gas_core::{Diagnostic, Diagnostics, Library, Loader, Time};
 use gas_scenario::{Recording, RecordingError, Replay, ReplayError, Scenario};
 
 use crate::Verdict;
-use crate::artifacts::{file_error, new_report, refuse_overwrite, write_report};
+use crate::artifacts::{check_outputs, file_error, new_report, write_report};
 use crate::check::holds_scenarios;
 use crate::output::{counted, reject, say};
 
@@ -35,8 +35,7 @@ impl ReplayFiles {
         let outputs = || self.report.iter().chain(&self.convert);
         if self.files.len() > 1 && outputs().next().is_some() {
             return reject([Diagnostic::unplaced("`--report` and `--convert` take one recording")]);
-        } else if let Err(error) =
-            refuse_overwrite(outputs(), self.files.iter().chain(&self.content))
+        } else if let Err(error) = check_outputs(outputs(), self.files.iter().chain(&self.content))
         {
             return reject([error]);
         }
@@ -46,6 +45,10 @@ impl ReplayFiles {
     }
 
     fn replay(&self, loader: &Loader, file: &Path) -> Result<Verdict, Diagnostics> {
+        if file.is_dir() {
+            let help = format!("name the recordings in it, as in `{}`", file.join("*").display());
+            return Err(file_error(file, "this is a folder").with_help(help).into());
+        }
         let bad = |error: RecordingError| file_error(file, error);
         let recording = Recording::read(file).map_err(bad)?;
         let library = self.library(loader, file)?;

@@ -6,7 +6,7 @@ use gas_core::{Diagnostic, Loader};
 use gas_scenario::{Detail, Options, Outcome, Record, Recorder, Scenario, scenario_files};
 
 use crate::Verdict;
-use crate::artifacts::{file_error, new_report, refuse_overwrite, write_report};
+use crate::artifacts::{check_outputs, file_error, new_report, write_report};
 use crate::output::{counted, reject, say};
 use crate::watch::Watch;
 
@@ -117,7 +117,7 @@ impl Run {
 
     fn play(&self, scenario: &Scenario, file: &Path) -> Verdict {
         if let Err(error) =
-            refuse_overwrite(self.outputs(), scenario.content().iter().chain([&file.to_owned()]))
+            check_outputs(self.outputs(), scenario.content().iter().chain([&file.to_owned()]))
         {
             return reject([error]);
         }

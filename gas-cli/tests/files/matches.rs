@@ -151,3 +151,15 @@ fn a_soak_writes_its_failure_as_a_scenario_that_shows_the_fix() {
     game.write("content/game.ron", CONTENT);
     game.expect("soak --strict scenarios/soak_failure_1.ron", 0, "nothing found");
 }
+
+#[test]
+fn a_wrong_path_is_named_before_anything_runs() {
+    let files = [("tests/empty.ron", "(steps: [])")];
+    let ran = crate::gas(&["run", "tests/empty.ron", "--record", "missing/out.ron"], &files);
+    assert_eq!(ran.code, 2);
+    assert!(ran.err.contains("missing/out.ron: its folder does not exist"), "{}", ran.err);
+
+    let ran = crate::gas(&["replay", "tests"], &files);
+    assert_eq!(ran.code, 2);
+    assert!(ran.err.contains("tests: this is a folder"), "{}", ran.err);
+}

@@ -91,7 +91,11 @@ impl<'a> Fields<'a> {
                 known.iter().copied().zip(written.iter()).collect()
             }
             _ if name.ends_with("Shorthand") => known.iter().copied().zip([node]).collect(),
-            _ => return Err(from.expected("`(field: value, ..)`")),
+            _ => {
+                return Err(from
+                    .expected("`(field: value, ..)`")
+                    .with_help(Some(fields_help(known))));
+            }
         };
         Ok(Self::new(from.session, fields))
     }
@@ -122,8 +126,7 @@ impl<'a> Fields<'a> {
             let meant = closest(text, all);
             let help = match meant {
                 Some(meant) => format!("did you mean `{meant}`?"),
-                None if known.is_empty() => "this takes no fields".to_owned(),
-                None => format!("the fields are {}", listed(known)),
+                None => fields_help(known),
             };
             let error = Diagnostic::error(&name.0, format!("unknown field `{text}`"));
             session.report_gap(error.with_help(help));
@@ -288,5 +291,12 @@ impl<'a> VariantAccess<'a> for NodeDeserializer<'a> {
         visitor: V,
     ) -> Result<V::Value, Failure> {
         self.deserialize_struct("", fields, visitor)
+    }
+}
+
+fn fields_help(known: &[&str]) -> String {
+    match known {
+        [] => "this takes no fields".to_owned(),
+        _ => format!("the fields are {}", listed(known)),
     }
 }

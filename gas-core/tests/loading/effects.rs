@@ -14,6 +14,18 @@ fn a_field_that_does_nothing_gets_a_warning() {
 }
 
 #[test]
+fn a_period_longer_than_the_duration_gets_a_warning() {
+    effect_reports("duration: 1, period: ⟦2⟧", &["Warning: the effect ends before its first tick"]);
+    effect_reports("duration: 2, period: 2", &[]);
+    effect_reports("duration: 1, period: 2, stacking: (limit: 1)", &[]);
+}
+
+#[test]
+fn a_number_in_place_of_fields_is_told_which_there_are() {
+    effect_reports("duration: 1, stacking: ⟦3⟧", &["the fields are `by`, `limit`"]);
+}
+
+#[test]
 fn a_modifier_must_suit_its_attribute() {
     effect_reports(r#"modifiers: [Add(⟦"Reach"⟧, 1)]"#, &["only a lasting modifier"]);
     effect_reports(r#"duration: 1, modifiers: [Add(⟦"Damage"⟧, 1)]"#, &["cannot take a lasting"]);

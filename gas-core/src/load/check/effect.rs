@@ -60,6 +60,17 @@ impl Check<'_> {
         if period.is_some_and(|period| Duration::from_secs(period) < Duration::MILLISECOND) {
             self.error(&["period"], "a period must be at least 0.001");
         }
+        // Stacking can keep an effect going past its duration.
+        if let (Lasts::For(duration), Some(period), None) =
+            (&effect.duration, period, &effect.stacking)
+            && duration.as_constant().is_some_and(|duration| duration < period)
+            && !effect.execute_on_apply
+        {
+            self.warning(
+                &["period"],
+                "the effect ends before its first tick, unless it is extended",
+            );
+        }
         let limit = effect.stacking.as_ref().and_then(|it| it.limit.as_ref()?.as_constant());
         if limit.is_some_and(|limit| limit < 1.0) {
             self.error(
