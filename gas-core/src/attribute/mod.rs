@@ -123,17 +123,10 @@ impl Attributes {
 
     #[inline]
     pub fn modifiers_of(&self, attribute: AttributeId) -> &[LiveModifier] {
-        let mut own = &self.modifiers[..];
-        while let [other, rest @ ..] = own
-            && other.attribute != attribute
-        {
-            own = rest;
+        if self.modifiers.is_empty() {
+            return &[];
         }
-        while let [rest @ .., other] = own
-            && other.attribute != attribute
-        {
-            own = rest;
-        }
-        own
+        let rest = &self.modifiers[self.modifiers.partition_point(|it| it.attribute < attribute)..];
+        &rest[..rest.partition_point(|it| it.attribute == attribute)]
     }
 }

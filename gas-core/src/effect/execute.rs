@@ -48,7 +48,7 @@ impl EffectDef {
         }
         let from = target.base(attribute)?;
         let to = from + amount + 0.0;
-        to.is_finite().then_some(Change { attribute, from, to })
+        (to - from).is_finite().then_some(Change { attribute, from, to })
     }
 }
 

@@ -43,7 +43,7 @@ impl EventQueue {
 
     /// Changes it as a plain list.
     pub fn edit<T>(&mut self, change: impl FnOnce(&mut Vec<Event>) -> T) -> T {
-        self.places.truncate(self.len);
+        self.places.truncate(mem::take(&mut self.len));
         let result = change(&mut self.places);
         self.len = self.places.len();
         result

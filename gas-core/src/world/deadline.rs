@@ -89,3 +89,28 @@ impl Ord for Deadline {
         self.key().cmp(&other.key())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::Due::*;
+    use super::*;
+
+    #[test]
+    fn ties_go_by_actor_then_kind_then_serial_and_last_alarms_after_all() {
+        let actors = [[1, 7], [2, 0], [1_000_000, 3]].map(ActorId::from_parts);
+        let ordinary = [Cooldown, EffectTick, EffectEnd, Task, Alarm, Montage, Input];
+        let mut in_order = Vec::new();
+        for kinds in [&ordinary[..], &[LastAlarm]] {
+            for actor in actors {
+                for &due in kinds {
+                    for serial in [0, 1, u32::MAX].map(Serial) {
+                        let made = Deadline::new(actor, Time::START, due, serial);
+                        assert_eq!((made.actor(), made.due(), made.serial()), (actor, due, serial));
+                        in_order.push(made);
+                    }
+                }
+            }
+        }
+        assert!(in_order.is_sorted_by(|a, b| a < b));
+    }
+}

@@ -1,6 +1,7 @@
 //! The rules that a scenario cannot show. The others are scenarios in `data/rules`.
 
 mod attribute_model;
+mod constants;
 mod events;
 mod game;
 mod handles;

@@ -127,8 +127,12 @@ impl Connection {
         {
             out.extend_from_slice(&images.items[change.clone()]);
         }
-        if let Ok(actor) = world.actor(own) {
-            let written = if first { Sections::all() } else { actor.changed_since(images.since) };
+        if let Some(actor) = world.actor(own).ok().filter(|_| knowledge.knows(own)) {
+            let mut written = actor.changed_since(images.since);
+            // It is also new when a rollback has brought it back.
+            if is_new(&own) {
+                (knowledge.own, written) = (Image::default(), Sections::all());
+            }
             knowledge.own.update(actor, written, images.effects.sight(true), out);
         }
 

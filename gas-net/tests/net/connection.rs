@@ -94,3 +94,18 @@ fn both_sides_give_up_on_silence() {
     assert_eq!(game.client(ann).unwrap().farewell(), Some(Farewell::Silent));
     assert_eq!(game.server().world().actor(ann).unwrap().control(), Control::Away);
 }
+
+#[test]
+fn a_player_whose_actor_a_rollback_brings_back_gets_all_of_it() {
+    let (mut game, [ann]) = seated("Player", Link::default(), 1);
+    let before = game.server().world().clone();
+    game.server_mut().world_mut().despawn(ann).unwrap();
+    game.advance(secs(0.1));
+    assert!(game.client(ann).unwrap().view().actor(ann).is_err());
+
+    game.server_mut().world_mut().clone_from(&before);
+    game.advance(secs(1.0));
+    let client = game.client(ann).unwrap();
+    assert_eq!(client.farewell(), None);
+    assert_eq!(client.view().actor(ann).unwrap().attribute(id("Mana")), Some(100.0));
+}
