@@ -135,6 +135,8 @@ impl Context<'_> {
         if self.library.ability(ability).is_some_and(|def| !self.runs_here(actor, def)) {
             return Err(Reason::Elsewhere.into());
         }
+        holder.actor.preload_for_activation();
+        activate.target.and_then(|it| self.stored(it)).inspect(|it| it.preload_for_effect());
         let mut price = Price::default();
         let mut scope = holder.scope_for(activate);
         let admitted = holder.admit(activate, event, &mut scope, &mut price);

@@ -5,6 +5,7 @@ mod hold;
 mod id;
 mod kit;
 mod life;
+mod preload;
 mod read;
 mod section;
 mod spawn;

@@ -228,6 +228,7 @@ impl Context<'_> {
     ) -> Result<Applied, ApplyError> {
         let view = self.view();
         let target = view.actor(actor)?;
+        target.actor.preload_for_effect();
         let joined: TagSet;
         let tags = if spec.tags.is_empty() {
             &def.tags

@@ -96,6 +96,9 @@ impl Context<'_> {
     #[inline(never)]
     fn fire_until(&mut self, end: Time) {
         while let Some(entry) = self.state.timers.queue.pop(end) {
+            for next in self.state.timers.queue.next_batch() {
+                self.stored(next.actor()).inspect(|it| it.preload_for_effect());
+            }
             if self.stored(entry.actor()).is_some_and(|it| it.is_due(entry)) {
                 self.state.now = self.state.now.max(entry.at);
                 self.fire(entry);

@@ -152,6 +152,16 @@ impl Wheel {
         }
     }
 
+    /// Every so often, the entries that are about to be taken. Otherwise none.
+    #[inline]
+    pub fn next_batch(&self) -> &[Deadline] {
+        const BATCH: usize = 32;
+        match self.sorted.len() {
+            left if left % BATCH == 0 => &self.sorted[left.saturating_sub(BATCH)..],
+            _ => &[],
+        }
+    }
+
     /// When the first entry is due.
     pub fn first(&self) -> Time {
         let heads = (1..=SLOTS).map(|ahead| self.heads[place_of(self.slot + ahead)]);
