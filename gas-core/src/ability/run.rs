@@ -135,8 +135,9 @@ impl Context<'_> {
         if self.library.ability(ability).is_some_and(|def| !self.runs_here(actor, def)) {
             return Err(Reason::Elsewhere.into());
         }
-        holder.actor.preload_for_activation();
-        activate.target.and_then(|it| self.stored(it)).inspect(|it| it.preload_for_effect());
+        let target = activate.target.and_then(|it| self.stored(it));
+        target.into_iter().chain([holder.actor]).for_each(|it| it.preload_for_effect());
+        holder.actor.preload_belongings();
         let mut price = Price::default();
         let mut scope = holder.scope_for(activate);
         let admitted = holder.admit(activate, event, &mut scope, &mut price);

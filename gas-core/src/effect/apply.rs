@@ -229,6 +229,7 @@ impl Context<'_> {
         let view = self.view();
         let target = view.actor(actor)?;
         target.actor.preload_for_effect();
+        target.actor.preload_belongings();
         let joined: TagSet;
         let tags = if spec.tags.is_empty() {
             &def.tags

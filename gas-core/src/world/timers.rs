@@ -96,13 +96,26 @@ impl Context<'_> {
     #[inline(never)]
     fn fire_until(&mut self, end: Time) {
         while let Some(entry) = self.state.timers.queue.pop(end) {
-            for next in self.state.timers.queue.next_batch() {
-                self.stored(next.actor()).inspect(|it| it.preload_for_effect());
+            if let batch @ [_, ..] = self.state.timers.queue.next_batch() {
+                self.preload(batch);
             }
             if self.stored(entry.actor()).is_some_and(|it| it.is_due(entry)) {
                 self.state.now = self.state.now.max(entry.at);
                 self.fire(entry);
                 self.settle();
+            }
+        }
+    }
+
+    /// First the actors, and then the lists that they point to.
+    #[inline(never)]
+    fn preload(&self, batch: &[Deadline]) {
+        let firsts = || batch.chunk_by(|a, b| a.actor() == b.actor()).map(|run| run[0]);
+        firsts().filter_map(|it| self.stored(it.actor())).for_each(Actor::preload_itself);
+        for (deadline, actor) in firsts().filter_map(|it| Some((it, self.stored(it.actor())?))) {
+            actor.preload_for_effect();
+            if deadline.due() != Due::EffectTick {
+                actor.preload_belongings();
             }
         }
     }
