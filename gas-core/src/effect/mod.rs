@@ -1,6 +1,7 @@
 //! Effects: instant, timed, infinite and periodic changes to an actor.
 
 mod adjust;
+mod application;
 mod apply;
 mod def;
 mod execute;

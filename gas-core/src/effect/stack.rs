@@ -1,6 +1,6 @@
 //! Applying an effect on top of itself, and stacks running out.
 
-use super::apply::{Application, Lasting};
+use super::application::{Application, Lasting};
 use super::def::{Expiry, Overflow, StackBy, StackDuration, StackPeriod};
 use super::{Applied, ApplyError, EffectDef, EffectHandle, EffectRef, EffectSpec};
 use crate::formula::{Bindings, Env, Store};
