@@ -25,6 +25,20 @@ pub(crate) fn search<T, K: Ord>(
     }
 }
 
+/// As [`search`], but it first tries the place where the key usually is.
+#[inline(always)]
+pub(crate) fn search_at<T, K: Ord>(
+    sorted: &[T],
+    usual: usize,
+    wanted: K,
+    key: impl Fn(&T) -> K,
+) -> Result<usize, usize> {
+    match sorted.get(usual) {
+        Some(found) if key(found) == wanted => Ok(usual),
+        _ => search(sorted, wanted, key),
+    }
+}
+
 /// The place of a serial in a list that is sorted by them.
 #[inline(always)]
 pub(crate) fn find_serial<T>(
@@ -34,10 +48,7 @@ pub(crate) fn find_serial<T>(
 ) -> Option<usize> {
     // Where it is unless one between it and the first has ended.
     let usual = wanted.0.wrapping_sub(serial(sorted.first()?).0) as usize;
-    match sorted.get(usual) {
-        Some(found) if serial(found) == wanted => Some(usual),
-        _ => search(sorted, wanted, serial).ok(),
-    }
+    search_at(sorted, usual, wanted, serial).ok()
 }
 
 /// The memory of lists that have run empty, for whichever actor needs one next.

@@ -71,14 +71,6 @@ impl Actor {
             _ => true,
         }
     }
-
-    #[inline]
-    fn has_anything_of(&self, owner: Owner) -> bool {
-        self.scripts.tasks.iter().any(|it| it.owner == owner)
-            || self.scripts.alarms.iter().any(|it| it.owner == owner)
-            || self.holds.iter().any(|it| it.owner == owner)
-            || self.cues.active.iter().any(|it| it.owner == owner)
-    }
 }
 
 impl Context<'_> {
@@ -135,15 +127,7 @@ impl Context<'_> {
     }
 
     /// Releases everything that an owner has on an actor.
-    #[inline]
     pub(crate) fn release(&mut self, actor: ActorId, owner: Owner) {
-        if self.stored(actor).is_some_and(|it| it.has_anything_of(owner)) {
-            self.release_all(actor, owner);
-        }
-    }
-
-    #[inline(never)]
-    fn release_all(&mut self, actor: ActorId, owner: Owner) {
         self.stop_waits(actor, owner);
         self.release_holds(actor, |hold| hold.owner == owner);
         self.release_cues(actor, |cue| cue.owner == owner);

@@ -16,7 +16,7 @@ pub use modifier::Operation;
 pub(crate) use modifier::{Modifier, Term, fold};
 pub(crate) use update::Batch;
 
-use crate::list::search;
+use crate::list::search_at;
 use crate::world::clone_in_place;
 use crate::{AttributeId, Formula, Serial, Visibility};
 
@@ -103,12 +103,8 @@ impl LiveModifier {
 impl Attributes {
     #[inline(always)]
     fn position(&self, attribute: AttributeId) -> Result<usize, usize> {
-        // Where it is for an actor that has all the attributes before it.
-        let usual = usize::from(attribute);
-        match self.slots.get(usual) {
-            Some(slot) if slot.attribute == attribute => Ok(usual),
-            _ => search(&self.slots, attribute, |slot| slot.attribute),
-        }
+        // Its id is its place, for an actor that has all the attributes before it.
+        search_at(&self.slots, attribute.into(), attribute, |slot| slot.attribute)
     }
 
     #[inline(always)]
