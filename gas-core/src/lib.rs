@@ -37,6 +37,7 @@ mod cue;
 mod effect;
 mod event;
 mod formula;
+mod lazy;
 mod library;
 pub mod limits;
 mod list;

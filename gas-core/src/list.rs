@@ -4,30 +4,39 @@ use smallvec::{Array, SmallVec};
 
 use crate::Serial;
 
-/// As `binary_search_by_key`, for a list in which no key comes twice.
+/// The place of the first item whose key is not below the one wanted.
 ///
 /// A short list is read from the front, as the processor can then fetch all of it at once.
+#[inline(always)]
+pub(crate) fn first_from<T, K: Ord>(sorted: &[T], wanted: K, key: impl Fn(&T) -> K) -> usize {
+    const SHORT: usize = 12;
+    #[inline(never)]
+    fn bisect<T>(sorted: &[T], is_below: impl Fn(&T) -> bool) -> usize {
+        sorted.partition_point(is_below)
+    }
+    if sorted.last().is_none_or(|last| key(last) < wanted) {
+        sorted.len()
+    } else if sorted.len() > SHORT {
+        bisect(sorted, move |it| key(it) < wanted)
+    } else {
+        sorted.iter().take_while(|it| key(it) < wanted).count()
+    }
+}
+
+/// As `binary_search_by_key`, for a list in which no key comes twice.
 #[inline]
-pub(crate) fn search<T, K: Ord>(
+pub(crate) fn search<T, K: Ord + Copy>(
     sorted: &[T],
     wanted: K,
     key: impl Fn(&T) -> K,
 ) -> Result<usize, usize> {
-    const SHORT: usize = 12;
-    if sorted.last().is_none_or(|last| key(last) < wanted) {
-        return Err(sorted.len());
-    } else if sorted.len() > SHORT {
-        return sorted.binary_search_by_key(&wanted, key);
-    }
-    match sorted.iter().position(|it| key(it) >= wanted) {
-        Some(at) if key(&sorted[at]) == wanted => Ok(at),
-        after => Err(after.unwrap_or(sorted.len())),
-    }
+    let at = first_from(sorted, wanted, &key);
+    if sorted.get(at).is_some_and(|it| key(it) == wanted) { Ok(at) } else { Err(at) }
 }
 
 /// As [`search`], but it first tries the place where the key usually is.
 #[inline(always)]
-pub(crate) fn search_at<T, K: Ord>(
+pub(crate) fn search_at<T, K: Ord + Copy>(
     sorted: &[T],
     usual: usize,
     wanted: K,
@@ -51,6 +60,33 @@ pub(crate) fn find_serial<T>(
     search_at(sorted, usual, wanted, serial).ok()
 }
 
+/// As `push`, but a large value is written in place and not copied there.
+#[inline(always)]
+pub(crate) fn push_with<T>(list: &mut Vec<T>, make: impl FnOnce() -> T) {
+    #[cold]
+    #[inline(never)]
+    fn grow<T>(list: &mut Vec<T>) {
+        list.reserve(1);
+    }
+    while list.len() == list.capacity() {
+        grow(list);
+    }
+    list.push(make());
+}
+
+/// As `push`, but a short list grows by just one. It is for lists that soon reach their length.
+#[inline(never)]
+pub(crate) fn push_sparingly<T>(list: &mut Vec<T>, item: T) {
+    make_room(list);
+    list.push(item);
+}
+
+pub(crate) fn make_room<T>(list: &mut Vec<T>) {
+    if list.len() == list.capacity() {
+        list.reserve_exact(1 + list.len() / 4);
+    }
+}
+
 /// The memory of lists that have run empty, for whichever actor needs one next.
 ///
 /// Most activations end at once. Passing their memory on keeps it in the processor's cache, and
@@ -59,13 +95,13 @@ pub(crate) fn find_serial<T>(
 pub(crate) struct Spares<T>(Vec<Vec<T>>);
 
 impl<T> Spares<T> {
-    /// As `push`, but a large value is written in place and not copied there.
+    /// As [`push_with`], in spare memory if the list has none.
     #[inline(always)]
     pub fn push_with(&mut self, list: &mut Vec<T>, make: impl FnOnce() -> T) {
         if list.capacity() == 0 {
             *list = self.0.pop().unwrap_or_else(|| Vec::with_capacity(1));
         }
-        list.extend(std::iter::once_with(make));
+        push_with(list, make);
     }
 
     /// As `remove`, but the value is dropped where it is.

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::ability::Signal;
+use crate::lazy::Empty;
 use crate::world::{Due, Job};
 use crate::{
     ActorId, ActorRef, CommandError, Context, Duration, Entries, EventKind, EventKinds, Key,
@@ -47,6 +48,10 @@ pub struct Playing {
     pub(crate) run: Option<Serial>,
 }
 
+impl Empty for Option<Playing> {
+    const EMPTY: &'static Self = &None;
+}
+
 impl Playing {
     /// When a point of the montage is reached, at its rate.
     pub fn reaches(&self, point: Duration) -> Time {
@@ -63,7 +68,7 @@ impl Playing {
 impl ActorRef<'_> {
     /// The montage that it is playing.
     pub fn montage(self) -> Option<Playing> {
-        self.actor.montage
+        *self.actor.montage
     }
 }
 
@@ -113,7 +118,7 @@ impl Context<'_> {
             player.scripts.numbered = serial;
         }
         if let Some(player) = self.edit(actor, Sections::MONTAGE) {
-            player.montage = Some(playing);
+            *player.montage = Some(playing);
         }
         self.schedule(actor, playing.ends, Due::Montage, serial);
         self.emit(actor, EventKinds::MONTAGES, || EventKind::MontageStarted { montage, rate });
@@ -122,12 +127,12 @@ impl Context<'_> {
 
     pub(crate) fn end_montage(&mut self, actor: ActorId, interrupted: bool) {
         let Some(Playing { montage, serial, run, .. }) =
-            self.stored(actor).and_then(|it| it.montage)
+            self.stored(actor).and_then(|it| *it.montage)
         else {
             return;
         };
         if let Some(player) = self.edit(actor, Sections::MONTAGE) {
-            player.montage = None;
+            *player.montage = None;
         }
         self.emit(actor, EventKinds::MONTAGES, || EventKind::MontageEnded { montage, interrupted });
         if interrupted {

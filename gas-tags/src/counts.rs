@@ -13,12 +13,11 @@ pub struct TagCounts {
 
 impl TagCounts {
     /// Adds one grant. `gained` hears of each tag that was not held before, most specific first.
+    #[inline]
     pub fn add(&mut self, tag: Tag, registry: &TagRegistry, mut gained: impl FnMut(Tag)) {
-        if registry.name(tag).is_none() {
-            return;
-        }
         match self.position(tag) {
-            Ok(at) => self.grants[at].1 = self.grants[at].1.saturating_add(1),
+            Ok(at) => return self.grants[at].1 = self.grants[at].1.saturating_add(1),
+            Err(_) if registry.name(tag).is_none() => return,
             Err(at) => self.grants.insert(at, (tag, 1)),
         }
         let words = locate(tag).0 + 1;
@@ -37,6 +36,7 @@ impl TagCounts {
 
     /// Takes back one grant of exactly this tag, and says whether there was one.
     /// `lost` hears of each tag that is no longer held, most specific first.
+    #[inline]
     pub fn remove(&mut self, tag: Tag, registry: &TagRegistry, mut lost: impl FnMut(Tag)) -> bool {
         let Ok(at) = self.position(tag) else { return false };
         self.grants[at].1 -= 1;
@@ -69,6 +69,7 @@ impl TagCounts {
         self.grants.iter().copied()
     }
 
+    #[inline]
     fn position(&self, tag: Tag) -> Result<usize, usize> {
         self.grants.binary_search_by_key(&tag, |&(held, _)| held)
     }

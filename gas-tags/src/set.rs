@@ -38,7 +38,7 @@ impl TagSet {
 }
 
 impl Clone for TagSet {
-    #[inline]
+    #[inline(always)]
     fn clone(&self) -> Self {
         // A plain copy, where the derived clone would go tag by tag.
         if self.is_empty() { Self::new() } else { Self(SmallVec::from_slice(&self.0)) }

@@ -21,7 +21,8 @@ fn basics() -> Loader {
 fn end_tick(world: &mut World) {
     world.advance(Duration::tick(TICK_RATE));
     // As a game does, it looks at whose event it is, and of what kind.
-    world.drain_events(|_, event| _ = black_box((event.actor, discriminant(&event.kind))));
+    world.events().iter().for_each(|event| _ = black_box((event.actor, discriminant(&event.kind))));
+    world.clear_events();
 }
 
 /// A world full of one archetype.

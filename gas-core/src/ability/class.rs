@@ -171,7 +171,7 @@ impl<C: AbilityClass> ErasedClass for C {
             Signal::Activate => self.activate(run, state),
             Signal::Timer(timer) => self.on_timer(run, state, timer),
             Signal::Event(Heard(at)) => {
-                self.on_event(run, state, &run.state.agenda.heard[at as usize].clone())
+                self.on_event(run, state, &run.state.stage.agenda.heard[at as usize].clone())
             }
             Signal::Input { pressed } => self.on_input(run, state, pressed),
             Signal::MontageEnded { montage, interrupted } => {
@@ -234,7 +234,7 @@ impl Context<'_> {
         let (ability, scope, before) = (run.ability, run.scope.clone(), run.state.clone());
         let (dice, outer) = (
             scope.dice,
-            std::mem::replace(&mut self.state.cause, Cause::Ability { actor, ability }),
+            std::mem::replace(&mut self.state.stage.cause, Cause::Ability { actor, ability }),
         );
         let mut activation = Activation {
             world: self.reborrow(),
@@ -243,7 +243,7 @@ impl Context<'_> {
             scope,
         };
         let after = (class.call(&mut activation, before.as_ref(), signal), activation.scope.dice);
-        self.state.cause = outer;
+        self.state.stage.cause = outer;
         if after != (before, dice)
             && let Some(run) =
                 self.edit(actor, Sections::ABILITIES).and_then(|it| it.abilities.run_mut(serial))

@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 use super::AbilityDef;
 use crate::actor::Actor;
 use crate::formula::Env;
-use crate::world::Due;
+use crate::list::push_sparingly;
+use crate::world::{Due, Editor};
 use crate::{
     AbilityId, ActorId, ActorRef, CommandError, Context, Duration, FormulaError, Sections, Serial,
     Time,
@@ -58,18 +59,24 @@ pub(crate) struct Recharge {
 
 impl Recharge {
     /// As it is when its clock reads `now`.
-    #[inline]
+    #[inline(always)]
     fn at(mut self, now: Time) -> Self {
-        if self.spent > 0 && self.next <= now {
-            let further = if self.spent == 1 {
-                0
-            } else {
-                (now - self.next).units() / self.length.units().max(1)
-            };
-            let back = further.saturating_add(1).min(self.spent.into()) as u32;
-            (self.spent, self.next) = (self.spent - back, self.next + self.length * back);
-        }
+        self.catch_up(now);
         self
+    }
+
+    #[inline(always)]
+    fn catch_up(&mut self, now: Time) {
+        match self.spent {
+            _ if self.next > now => {}
+            0 => {}
+            1 => (self.spent, self.next) = (0, self.next + self.length),
+            spent => {
+                let further = (now - self.next).units() / self.length.units().max(1);
+                let back = further.saturating_add(1).min(spent.into()) as u32;
+                (self.spent, self.next) = (spent - back, self.next + self.length * back);
+            }
+        }
     }
 
     /// With as long to go from `now` as it had from `then`.
@@ -84,6 +91,7 @@ impl Recharge {
 }
 
 impl AbilityDef {
+    #[inline]
     fn pool(&self, ability: AbilityId) -> Pool {
         self.cooldown_tag.map_or(Pool::Own(ability), Pool::Shared)
     }
@@ -95,7 +103,7 @@ impl AbilityDef {
 }
 
 impl Actor {
-    #[inline]
+    #[inline(always)]
     pub(super) fn cooldown(
         &self,
         ability: AbilityId,
@@ -133,48 +141,60 @@ impl ActorRef<'_> {
     }
 }
 
-impl Context<'_> {
-    #[inline]
+impl Editor<'_> {
+    #[inline(always)]
     pub(super) fn spend_charge(
         &mut self,
-        actor: ActorId,
         ability: AbilityId,
+        def: &AbilityDef,
         length: Duration,
         capacity: u32,
     ) {
-        let (def, now) = (&self.library.abilities[ability], self.now());
-        let Some(holder) = self.edit(actor, Sections::ABILITIES) else { return };
-        let (pool, clock) = (def.pool(ability), def.clock);
-        let fresh = Recharge {
-            pool,
-            clock,
-            spent: 1,
-            capacity,
-            next: holder.time_on(clock, now) + length,
-            length,
-            tagged: false,
-        };
+        let (pool, clock, now) = (def.pool(ability), def.clock, self.stage.now);
+        let next = self.time_on(clock, now) + length;
+
+        let holder = self.edit(Sections::ABILITIES);
         match holder.abilities.cooldowns.iter().position(|it| it.pool == pool) {
-            None => holder.abilities.cooldowns.push(fresh),
+            None => {
+                let fresh =
+                    Recharge { pool, clock, spent: 1, capacity, next, length, tagged: false };
+                push_sparingly(&mut holder.abilities.cooldowns, fresh);
+            }
             Some(at) => {
-                let before = holder.abilities.cooldowns[at];
-                holder.abilities.cooldowns[at] = match before.at(holder.time_on(before.clock, now))
-                {
-                    Recharge { spent: 0, tagged, .. } => Recharge { tagged, ..fresh },
-                    running => Recharge {
-                        spent: running.spent.saturating_add(1),
-                        capacity,
-                        length,
-                        ..running
-                    },
-                };
+                let now = holder.time_on(holder.abilities.cooldowns[at].clock, now);
+                let entry = &mut holder.abilities.cooldowns[at];
+                entry.catch_up(now);
+                if entry.spent == 0 {
+                    (entry.clock, entry.next) = (clock, next);
+                }
+                (entry.spent, entry.capacity, entry.length) =
+                    (entry.spent.saturating_add(1), capacity, length);
             }
         }
         if def.cooldown_tag.is_some() {
-            self.update_cooldown_tags(actor);
+            self.update_cooldown_tags();
         }
     }
 
+    /// Grants and takes back the tags of shared cooldowns.
+    fn update_cooldown_tags(&mut self) {
+        for at in 0..self.abilities.cooldowns.len() {
+            let before = self.edit(Sections::ABILITIES).abilities.cooldowns[at];
+            let Pool::Shared(tag) = before.pool else { continue };
+            let mut entry = before.at(self.time_on(before.clock, self.stage.now));
+            entry.tagged = entry.spent >= entry.capacity.max(1);
+            self.edit(Sections::ABILITIES).abilities.cooldowns[at] = entry;
+            self.stage.schedule(self.id, entry.deadline(), Due::Cooldown, Serial::default());
+            match (before.tagged, entry.tagged) {
+                (false, true) => self.count_tag(tag),
+                (true, false) => self.uncount_tag(tag),
+                _ => {}
+            }
+        }
+    }
+}
+
+impl Context<'_> {
     /// Resets, reduces or refunds an ability's cooldown, and so those that share it.
     pub fn change_cooldown(
         &mut self,
@@ -220,22 +240,7 @@ impl Context<'_> {
         self.update_cooldown_tags(actor);
     }
 
-    /// Grants and takes back the tags of shared cooldowns.
     pub(crate) fn update_cooldown_tags(&mut self, actor: ActorId) {
-        let now = self.now();
-        for at in 0..self.stored(actor).map_or(0, |it| it.abilities.cooldowns.len()) {
-            let Some(holder) = self.edit(actor, Sections::ABILITIES) else { return };
-            let before = holder.abilities.cooldowns[at];
-            let Pool::Shared(tag) = before.pool else { continue };
-            let mut entry = before.at(holder.time_on(before.clock, now));
-            entry.tagged = entry.spent >= entry.capacity.max(1);
-            holder.abilities.cooldowns[at] = entry;
-            self.schedule(actor, entry.deadline(), Due::Cooldown, Serial::default());
-            match (before.tagged, entry.tagged) {
-                (false, true) => self.count_tag(actor, tag),
-                (true, false) => self.uncount_tag(actor, tag),
-                _ => {}
-            }
-        }
+        self.open(actor).into_iter().for_each(|mut holder| holder.update_cooldown_tags());
     }
 }

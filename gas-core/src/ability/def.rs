@@ -4,6 +4,7 @@ use gas_tags::{Tag, TagSet};
 use serde::{Deserialize, Serialize};
 
 use super::class::ErasedClass;
+use super::price::Price;
 use crate::formula::{Expr, Watched};
 use crate::{
     AttributeId, Condition, Entries, Formula, Key, Library, Named, Opaque, Resource, Seconds, Steps,
@@ -50,6 +51,9 @@ pub struct AbilityDef {
     /// What each entry of `cost` draws on.
     #[serde(skip)]
     pub(crate) resources: Vec<Option<Resource>>,
+    /// Its price before interceptors, when that needs no formula.
+    #[serde(skip)]
+    pub(crate) known_price: Option<Price>,
     /// Its place among all abilities, by priority and then name.
     #[serde(skip)]
     pub(crate) rank: u32,

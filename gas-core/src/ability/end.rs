@@ -76,9 +76,10 @@ impl Context<'_> {
 
     pub(crate) fn end_run(&mut self, actor: ActorId, serial: Serial, reason: EndReason) {
         let (library, authority) = (self.library, self.view().is_authority());
-        let Some((holder, spares)) = self.edit_with_spares(actor, Sections::ABILITIES) else {
+        let Some(mut editor) = self.open(actor) else {
             return;
         };
+        let (holder, spares) = editor.edit_with_spares(Sections::ABILITIES);
         let runs = &mut holder.abilities.runs;
         let Some(at) = runs.iter().rposition(|run| run.serial == serial && run.ended.is_none())
         else {
@@ -99,7 +100,7 @@ impl Context<'_> {
         let breaks_montage = reason != EndReason::Completed
             && holder.montage.is_some_and(|it| it.run == Some(serial));
 
-        self.emit(actor, EventKinds::ABILITIES, || EventKind::AbilityEnded {
+        editor.emit(EventKinds::ABILITIES, || EventKind::AbilityEnded {
             ability,
             run: serial,
             reason,
@@ -174,7 +175,7 @@ impl Context<'_> {
                 (run.ability, library.abilities[run.ability].cancel_when.as_ref());
             match condition.map_or(Ok(false), |it| Env::of(self.view(), &run.scope).holds(it)) {
                 Ok(true) => {
-                    self.state.cause = Cause::Ability { actor, ability };
+                    self.state.stage.cause = Cause::Ability { actor, ability };
                     self.end_run(actor, serial, EndReason::Cancelled);
                 }
                 Ok(false) | Err(FormulaError::UnsetVariable(_)) => {

@@ -59,7 +59,10 @@ impl ActorRef<'_> {
     /// Whether the ability would activate now, or every reason why not.
     pub fn can_activate(self, activate: impl Into<Activate>) -> Result<(), Refusal> {
         let activate = activate.into();
-        self.admit(&activate, None, &mut self.scope_for(&activate), &mut Price::default())
+        let level = self.granted(activate.ability).ok_or(Reason::NotGranted)?;
+        let def = &self.view.library.abilities[activate.ability];
+        self.examine(def, &activate, None, &mut self.scope_for(&activate, level), &mut None)
+            .map(drop)
     }
 
     /// The same for an ability that it is about to be granted. What only a grant can tell is taken to pass.
@@ -72,10 +75,11 @@ impl ActorRef<'_> {
         else {
             return self.can_activate(activate.clone());
         };
-        if def.vars.iter().next().is_some() {
+        if !def.vars.is_empty() {
             return Ok(());
         }
-        self.examine(activate, None, &mut self.scope_for(activate), &mut Price::default())
+        let level = self.ability_level(activate.ability).unwrap_or(1.0);
+        self.examine(def, activate, None, &mut self.scope_for(activate, level), &mut None).map(drop)
     }
 
     /// An ability's named `values`, for a tooltip. One that has no value here is left out.
@@ -88,7 +92,11 @@ impl ActorRef<'_> {
 
     #[inline]
     pub(super) fn bindings_of(self, ability: AbilityId) -> Bindings {
-        let level = self.actor.abilities.grant(ability).map_or(1.0, |grant| grant.level);
+        self.bindings_at(ability, self.ability_level(ability).unwrap_or(1.0))
+    }
+
+    #[inline(always)]
+    fn bindings_at(self, ability: AbilityId, level: f64) -> Bindings {
         Bindings {
             level,
             instigator: Some(self.id),
@@ -98,54 +106,47 @@ impl ActorRef<'_> {
     }
 
     /// The scope that an activation would start with.
-    #[inline]
-    pub(super) fn scope_for(self, activate: &Activate) -> Scope {
+    #[inline(always)]
+    pub(super) fn scope_for(self, activate: &Activate, level: f64) -> Scope {
         let target = activate.target.or_else(|| activate.aim.as_ref()?.actors.first().copied());
         let dice = self.actor.identity.dice.branch(self.actor.abilities.numbered.peek().0.into());
         Scope {
             params: activate.params.clone(),
             aim: activate.aim.clone(),
-            ..Scope::new(Bindings { target, ..self.bindings_of(activate.ability) }, dice)
+            ..Scope::new(Bindings { target, ..self.bindings_at(activate.ability, level) }, dice)
         }
     }
 
-    /// Checks an activation, completes its `scope`, and works out its `price`.
-    #[inline]
-    pub(super) fn admit(
-        self,
-        activate: &Activate,
-        event: Option<&GameplayEvent>,
-        scope: &mut Scope,
-        price: &mut Price,
-    ) -> Result<(), Refusal> {
-        let (ability, abilities) = (activate.ability, &self.actor.abilities);
-        abilities
-            .grant(ability)
-            .filter(|it| !it.leaving && self.actor.identity.presence != Presence::Leaving)
-            .ok_or(Reason::NotGranted)?;
-        self.examine(activate, event, scope, price)
+    /// The level of an ability that it can use.
+    #[inline(always)]
+    pub(super) fn granted(self, ability: AbilityId) -> Option<f64> {
+        let grant = self.actor.abilities.grant(ability)?;
+        (!grant.leaving && self.actor.identity.presence != Presence::Leaving).then_some(grant.level)
     }
 
-    /// Everything but the grant.
-    #[inline]
-    fn examine(
+    /// Checks all but the grant, and completes the `scope`. It gives the price, from `quoted` if that
+    /// had to be worked out.
+    #[inline(always)]
+    pub(super) fn examine<'p>(
         self,
+        def: &'p AbilityDef,
         activate: &Activate,
         event: Option<&GameplayEvent>,
         scope: &mut Scope,
-        price: &mut Price,
-    ) -> Result<(), Refusal> {
-        let ability = activate.ability;
-        let def = &self.view.library.abilities[ability];
-
+        quoted: &'p mut Option<Price>,
+    ) -> Result<&'p Price, Refusal> {
+        let (ability, aim) = (activate.ability, activate.aim.as_deref());
         if !activate.params.is_finite()
-            || activate.aim.as_ref().is_some_and(|aim| aim.validate(self.view.library).is_err())
+            || aim.is_some_and(|aim| aim.validate(self.view.library).is_err())
         {
             return Err(FormulaError::NotFinite.into());
         }
-        // An event may well be about someone who has just gone.
-        scope.target().filter(|_| event.is_none()).map(|it| self.view.actor(it)).transpose()?;
-        event.inspect(|event| scope.hear(event));
+        match (event, scope.target()) {
+            // An event may well be about someone who has just gone.
+            (Some(event), _) => scope.hear(event),
+            (None, Some(target)) => self.view.actor(target)?.actor.preload_attributes(),
+            (None, None) => {}
+        }
         for (key, read) in &def.snapshots {
             // One that has no value yet, such as a `Let` variable, is read live.
             if let Ok(value) = scope.evaluate(self.view, |env| env.eval(read, &[])) {
@@ -156,19 +157,23 @@ impl ActorRef<'_> {
         let mut refusal = Refusal::default();
         self.check_tags(def, &mut refusal);
         self.check_others(ability, def, &mut refusal);
-        scope.evaluate(self.view, |env| {
-            check_conditions(def, env, activate.aim.as_deref(), &mut refusal);
-            price.quote(self, ability, env, None, &mut refusal);
+        if def.activate_if.is_some() || def.target_if.is_some() || def.cancel_when.is_some() {
+            scope.evaluate(self.view, |env| check_conditions(def, env, aim, &mut refusal));
+        }
+        let price = self.known_price(ability, def, &mut refusal).unwrap_or_else(|| {
+            let price = quoted.get_or_insert_default();
+            scope.evaluate(self.view, |env| price.quote(self, ability, env, None, &mut refusal));
+            price
         });
         if let Body::Class(class) = &def.class
             && let Err(reason) = class.can_activate(self, ability, scope)
         {
             refusal.add(reason);
         }
-        refusal.or(())
+        refusal.or(price)
     }
 
-    #[inline]
+    #[inline(always)]
     fn check_tags(self, def: &AbilityDef, refusal: &mut Refusal) {
         self.view
             .library
@@ -188,7 +193,7 @@ impl ActorRef<'_> {
     }
 
     /// Its own and other running activations.
-    #[inline]
+    #[inline(always)]
     fn check_others(self, ability: AbilityId, def: &AbilityDef, refusal: &mut Refusal) {
         for run in self.actor.abilities.live() {
             let other = &self.view.library.abilities[run.ability];
@@ -230,7 +235,7 @@ impl AbilityDef {
     }
 }
 
-#[inline]
+#[inline(never)]
 fn check_conditions(
     def: &AbilityDef,
     env: &Env<'_>,

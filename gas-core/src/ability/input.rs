@@ -184,7 +184,7 @@ impl Context<'_> {
 
     /// A press that came a little early for a `WaitPress` counts for it.
     pub(crate) fn spend_buffered_press(&mut self, actor: ActorId, input: Tag) {
-        let mut inputs = self.stored(actor).into_iter().flat_map(|it| &it.abilities.inputs);
+        let mut inputs = self.stored(actor).into_iter().flat_map(|it| it.abilities.inputs.iter());
         let buffered = inputs.find(|it| it.input == input && it.buffered_until.is_some());
         if let Some(pressed) = buffered.cloned()
             && self.end_input_waits(actor, input, Some(&pressed))
@@ -238,14 +238,14 @@ impl Context<'_> {
         let inputs = self
             .edit(actor, Sections::ABILITIES)
             .into_iter()
-            .flat_map(|it| &mut it.abilities.inputs);
+            .flat_map(|it| it.abilities.inputs.iter_mut());
         inputs.filter(|it| it.retry <= now).for_each(|it| it.retry = Time::NEVER);
         self.unsettle(actor);
     }
 
     /// Fires what is held or buffered, if it can fire now.
     pub(crate) fn refresh_inputs(&mut self, actor: ActorId) {
-        let inputs = self.stored(actor).into_iter().flat_map(|it| &it.abilities.inputs);
+        let inputs = self.stored(actor).into_iter().flat_map(|it| it.abilities.inputs.iter());
         // One whose own timer is due waits for that, and so for the ticks and ends at this instant.
         let pending = inputs.filter(|it| it.is_pending() && it.retry != self.now());
         for before in pending.cloned().collect::<SmallVec<[_; 4]>>() {
@@ -287,7 +287,7 @@ impl Context<'_> {
                 pressed.retry = recharged
                     .unwrap_or(now + holder.cooldown_length(ability).max(Duration::MILLISECOND));
             } else {
-                self.state.cause = crate::Cause::Outside;
+                self.state.stage.cause = crate::Cause::Outside;
                 let _ = self.activate_by(actor, &activate, None, Some(pressed.input));
                 (pressed.fired, pressed.buffered_until) = (Some(now), None);
             }

@@ -32,6 +32,7 @@ pub use refusal::{Reason, Refusal};
 pub use run::ActivationId;
 pub use trigger::GameplayEvent;
 
+use crate::lazy::Lazy;
 use crate::list::search;
 use crate::world::clone_in_place;
 use crate::{AbilityId, Packed, Params, Scope, Serial};
@@ -44,7 +45,7 @@ pub(crate) struct Abilities {
     /// Oldest first.
     pub runs: Vec<Run>,
     pub cooldowns: Vec<Recharge>,
-    pub inputs: Vec<Pressed>,
+    pub inputs: Lazy<Vec<Pressed>>,
     pub numbered: Serial,
 }
 
@@ -96,7 +97,7 @@ impl Abilities {
         self.grants.get(self.position(ability).ok()?)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn grant_mut(&mut self, ability: AbilityId) -> Option<&mut Grant> {
         self.position(ability).ok().and_then(|at| self.grants.get_mut(at))
     }

@@ -5,9 +5,9 @@ use smallvec::SmallVec;
 
 use super::{AbilityDef, Reason, Refusal};
 use crate::effect::{FollowUps, Intercepted, Passing};
-use crate::formula::{DUST, Env, finite};
+use crate::formula::{DUST, Env, finite, whole};
 use crate::{
-    AbilityId, ActorId, ActorRef, AttributeId, Context, Duration, EventKind, EventKinds,
+    AbilityId, ActorId, ActorRef, AttributeId, Context, Duration, EventKind, EventKinds, Formula,
     FormulaError, Key, Narrate, Narrator, Origin, Sections, Serial,
 };
 
@@ -39,18 +39,92 @@ pub enum CommitPart {
 }
 
 /// What a commit would take, after interceptors.
-#[derive(Default)]
-pub(super) struct Price {
+#[derive(Debug, Default)]
+pub(crate) struct Price {
     pub costs: SmallVec<[(Resource, f64); 2]>,
     pub cooldown: Duration,
     capacity: u32,
     follow_ups: FollowUps,
 }
 
+impl AbilityDef {
+    /// Its price, when that is constants, each on an attribute of its own.
+    pub(crate) fn constant_price(&self) -> Option<Price> {
+        let mut price = Price::default();
+        if self.has_cooldown() {
+            let charges = self.charges.as_ref().map_or(Some(1.0), Formula::as_constant)?;
+            let seconds = self.cooldown.as_ref().map_or(Some(0.0), |it| it.as_constant())?;
+            (price.capacity, price.cooldown) =
+                (whole(charges), Duration::from_secs(seconds).coarse());
+        }
+        for (resource, (_, amount)) in self.resources.iter().zip(self.cost.iter()) {
+            let is_new = |resource: &Resource| price.costs.iter().all(|it| it.0 != *resource);
+            let resource =
+                resource.filter(|it| matches!(it, Resource::Attribute(_)) && is_new(it))?;
+            price.costs.push((resource, amount.as_constant()?.max(0.0)));
+        }
+        Some(price)
+    }
+
+    #[inline]
+    fn has_cooldown(&self) -> bool {
+        self.cooldown.is_some() || self.cooldown_tag.is_some()
+    }
+}
+
+impl ActorRef<'_> {
+    /// An ability's price, if that was worked out on load, and the reasons why the actor cannot pay it.
+    #[inline(always)]
+    pub(super) fn known_price<'a>(
+        self,
+        ability: AbilityId,
+        def: &'a AbilityDef,
+        refusal: &mut Refusal,
+    ) -> Option<&'a Price> {
+        let price =
+            def.known_price.as_ref().filter(|_| !self.may_intercept(Intercepted::Cost, None))?;
+        if def.has_cooldown() {
+            self.check_charges(ability, def, price.capacity, refusal);
+        }
+        for &(resource, needs) in &price.costs {
+            if let Resource::Attribute(attribute) = resource {
+                check_cost(resource, needs, self.base(attribute), refusal);
+            }
+        }
+        Some(price)
+    }
+
+    #[inline(always)]
+    fn check_charges(
+        self,
+        ability: AbilityId,
+        def: &AbilityDef,
+        capacity: u32,
+        refusal: &mut Refusal,
+    ) {
+        let state = self.actor.cooldown(ability, def, capacity, self.now());
+        if state.charges == 0 {
+            refusal.add(Reason::Cooldown { remaining: state.remaining });
+        } else if let Some(tag) =
+            def.cooldown_tag.filter(|&tag| self.has(tag) && state.recharging.is_none())
+        {
+            refusal.add(Reason::BlockedByTag(tag));
+        }
+    }
+}
+
+#[inline(always)]
+fn check_cost(resource: Resource, needs: f64, has: Option<f64>, refusal: &mut Refusal) {
+    let has = has.unwrap_or_default();
+    if needs > 0.0 && needs - has > DUST {
+        refusal.add(Reason::Cost { resource, needs, has });
+    }
+}
+
 impl Price {
     /// Works the price out, and adds the reasons why the actor cannot pay it.
-    #[inline]
-    pub fn quote(
+    #[inline(never)]
+    pub(super) fn quote(
         &mut self,
         actor: ActorRef<'_>,
         ability: AbilityId,
@@ -79,7 +153,7 @@ impl Price {
         what: Intercepted,
         value: f64,
     ) -> Result<f64, FormulaError> {
-        if actor.actor.effects.guarding == 0 {
+        if !actor.may_intercept(what, None) {
             return Ok(value);
         }
         actor.view.intercept(
@@ -99,18 +173,11 @@ impl Price {
         env: &Env<'_>,
         refusal: &mut Refusal,
     ) -> Result<(), FormulaError> {
-        if def.cooldown.is_none() && def.cooldown_tag.is_none() {
+        if !def.has_cooldown() {
             return Ok(());
         }
         self.capacity = def.capacity(env)?;
-        let state = actor.actor.cooldown(ability, def, self.capacity, actor.now());
-        if state.charges == 0 {
-            refusal.add(Reason::Cooldown { remaining: state.remaining });
-        } else if let Some(tag) =
-            def.cooldown_tag.filter(|&tag| actor.has(tag) && state.recharging.is_none())
-        {
-            refusal.add(Reason::BlockedByTag(tag));
-        }
+        actor.check_charges(ability, def, self.capacity, refusal);
         if let Some(seconds) = &def.cooldown {
             self.cooldown = Duration::from_secs(self.intercepted(
                 actor,
@@ -148,11 +215,8 @@ impl Price {
                 // A discount on mana must not leave three quarters of a bullet.
                 Resource::Variable(key) => (amount, env.var(key)),
             };
-            let (needs, has) = (needs.max(0.0), has.unwrap_or_default());
-            self.costs[at].1 = needs;
-            if needs > 0.0 && needs - has > DUST {
-                refusal.add(Reason::Cost { resource, needs, has });
-            }
+            self.costs[at].1 = needs.max(0.0);
+            check_cost(resource, needs, has, refusal);
         }
         Ok(())
     }
@@ -207,7 +271,7 @@ impl Context<'_> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn pay(
         &mut self,
         actor: ActorId,
@@ -216,42 +280,54 @@ impl Context<'_> {
         price: &Price,
     ) {
         let def = &self.library.abilities[ability];
-        let Some(run) =
-            self.edit(actor, Sections::ABILITIES).and_then(|it| it.abilities.run_mut(serial))
-        else {
-            return;
-        };
+        let Some(mut payer) = self.open(actor) else { return };
+        let Some(run) = payer.edit(Sections::ABILITIES).abilities.run_mut(serial) else { return };
         if !std::mem::replace(&mut run.committed, true) {
-            self.emit(actor, EventKinds::ABILITIES, || EventKind::AbilityCommitted {
+            payer.emit(EventKinds::ABILITIES, || EventKind::AbilityCommitted {
                 ability,
                 run: serial,
             });
         }
         if price.cooldown > Duration::ZERO {
-            self.spend_charge(actor, ability, price.cooldown, price.capacity);
+            payer.spend_charge(ability, def, price.cooldown, price.capacity);
         }
-        let left =
-            |has: f64, amount: f64| if (has - amount).abs() <= DUST { 0.0 } else { has - amount };
-        for &(resource, amount) in price.costs.iter().filter(|it| it.1 > 0.0) {
+        let mut costs = &price.costs[..];
+        while let [(Resource::Attribute(attribute), amount), rest @ ..] = costs
+            && *amount > 0.0
+            && payer.stage.batch.is_idle()
+            && let Some(write) = payer.prepare(*attribute, |has| left(has, *amount))
+        {
+            payer.store(write, Some(actor));
+            costs = rest;
+        }
+        if !costs.is_empty() {
+            self.pay_costs(actor, ability, costs);
+        }
+        self.follow_up(&price.follow_ups, &def.tags);
+    }
+
+    /// Pays with what takes the world to write.
+    #[inline(never)]
+    fn pay_costs(&mut self, actor: ActorId, ability: AbilityId, costs: &[(Resource, f64)]) {
+        let origin =
+            Origin { instigator: Some(actor), tags: &self.library.abilities[ability].tags };
+        for &(resource, amount) in costs.iter().filter(|it| it.1 > 0.0) {
             let Ok(holder) = self.actor(actor) else { return };
             match resource {
                 Resource::Attribute(attribute) => {
                     let base = left(holder.base(attribute).unwrap_or_default(), amount);
-                    self.write_base(
-                        actor,
-                        attribute,
-                        base,
-                        Origin { instigator: Some(actor), tags: &def.tags },
-                    );
+                    self.write_base(actor, attribute, base, origin);
                 }
-                Resource::Variable(key) => drop(self.set_var(
-                    actor,
-                    ability,
-                    key,
-                    left(holder.var(ability, key).unwrap_or_default(), amount),
-                )),
+                Resource::Variable(key) => {
+                    let value = left(holder.var(ability, key).unwrap_or_default(), amount);
+                    let _ = self.set_var(actor, ability, key, value);
+                }
             }
         }
-        self.follow_up(&price.follow_ups, &def.tags);
     }
+}
+
+#[inline]
+fn left(has: f64, amount: f64) -> f64 {
+    if (has - amount).abs() <= DUST { 0.0 } else { has - amount }
 }

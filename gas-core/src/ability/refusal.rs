@@ -68,6 +68,7 @@ impl Refusal {
         &self.0
     }
 
+    #[cold]
     pub(crate) fn add(&mut self, reason: impl Into<Reason>) {
         let reason = reason.into();
         if !self.0.contains(&reason) {

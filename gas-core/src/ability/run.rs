@@ -6,11 +6,11 @@ use serde::{Deserialize, Serialize};
 use super::def::{Group, Instancing};
 use super::price::Price;
 use super::{AbilityDef, Activate, Body, Reason, Refusal, Run, Signal};
-use crate::script::Start;
+use crate::script::Opening;
 use crate::world::{Job, Subscriptions};
 use crate::{
     AbilityId, ActorId, ActorRef, Cause, CommitPart, Context, EndReason, EventKind, EventKinds,
-    Fault, GameplayEvent, Narrator, Owner, Scope, Sections, Serial,
+    Fault, GameplayEvent, Narrator, Scope, Sections, Serial, Steps,
 };
 
 /// One activation. It goes stale when that ends.
@@ -135,27 +135,36 @@ impl Context<'_> {
         if self.library.ability(ability).is_some_and(|def| !self.runs_here(actor, def)) {
             return Err(Reason::Elsewhere.into());
         }
-        let target = activate.target.and_then(|it| self.stored(it));
-        target.into_iter().chain([holder.actor]).for_each(|it| it.preload_for_effect());
-        holder.actor.preload_belongings();
-        let mut price = Price::default();
-        let mut scope = holder.scope_for(activate);
-        let admitted = holder.admit(activate, event, &mut scope, &mut price);
+        holder.actor.preload_itself();
+        activate.target.and_then(|it| self.stored(it)).inspect(|it| it.preload_hot());
+        holder.actor.preload_abilities();
+        let Some(level) = holder.granted(ability) else {
+            return Err(self.refuse(actor, ability, Reason::NotGranted.into()));
+        };
+        let (def, mut quoted) = (&self.library.abilities[ability], None);
+        let mut scope = holder.scope_for(activate, level);
+        let price = match holder.examine(def, activate, event, &mut scope, &mut quoted) {
+            Ok(price) => price,
+            Err(refusal) => return Err(self.refuse(actor, ability, refusal)),
+        };
         if tracing::enabled!(tracing::Level::DEBUG) {
-            self.trace_activation(actor, ability, admitted.as_ref().map(|()| &scope));
+            self.trace_activation(actor, ability, Ok(scope.target()));
         }
-        match admitted {
-            Ok(()) => Ok(self.start_run(actor, ability, scope, input, &price)),
-            Err(refusal) => {
-                // A roll is used up whatever came of it, or the next one would come out the same.
-                if self.library.ability(ability).is_some_and(|def| def.rolls_dice)
-                    && let Some(holder) = self.edit(actor, Sections::ABILITIES)
-                {
-                    holder.abilities.numbered.next();
-                }
-                Err(refusal)
-            }
+        Ok(self.start_run(actor, ability, scope, input, price))
+    }
+
+    #[inline(never)]
+    fn refuse(&mut self, actor: ActorId, ability: AbilityId, refusal: Refusal) -> Refusal {
+        if tracing::enabled!(tracing::Level::DEBUG) {
+            self.trace_activation(actor, ability, Err(&refusal));
         }
+        // A roll is used up whatever came of it, or the next one would come out the same.
+        if self.library.ability(ability).is_some_and(|def| def.rolls_dice)
+            && let Some(holder) = self.edit(actor, Sections::ABILITIES)
+        {
+            holder.abilities.numbered.next();
+        }
+        refusal
     }
 
     #[cold]
@@ -163,13 +172,13 @@ impl Context<'_> {
         &self,
         actor: ActorId,
         ability: AbilityId,
-        admitted: Result<&Scope, &Refusal>,
+        admitted: Result<Option<ActorId>, &Refusal>,
     ) {
         let names = Narrator::new(self.view());
         let (actor, ability) = (names.actor(actor), names.of(ability));
         match admitted {
-            Ok(scope) => {
-                tracing::debug!(%actor, %ability, target = %names.phrase("", scope.target()), "ability activated")
+            Ok(target) => {
+                tracing::debug!(%actor, %ability, target = %names.phrase("", target), "ability activated")
             }
             Err(refusal) => {
                 tracing::debug!(%actor, %ability, reason = %self.view().narrate(refusal), "ability refused")
@@ -177,7 +186,7 @@ impl Context<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn start_run(
         &mut self,
         actor: ActorId,
@@ -187,13 +196,14 @@ impl Context<'_> {
         price: &Price,
     ) -> ActivationId {
         let (def, target, quiet) =
-            (&self.library.abilities[ability], scope.target(), self.state.agenda.is_quiet());
+            (&self.library.abilities[ability], scope.target(), self.state.stage.agenda.is_quiet());
         if def.retrigger && def.instancing == Instancing::PerActor {
             self.end_activations(actor, EndReason::Cancelled, |run, _| run.ability == ability);
         }
-        let Some((holder, spares)) = self.edit_with_spares(actor, Sections::ABILITIES) else {
+        let Some(mut editor) = self.open(actor) else {
             return ActivationId { actor, serial: Serial::default() };
         };
+        let (holder, spares) = editor.edit_with_spares(Sections::ABILITIES);
         let abilities = &mut holder.abilities;
         let (serial, cancellable) = (abilities.numbered.next(), def.cancellable.unwrap_or(true));
         spares.runs.push_with(&mut abilities.runs, || Run {
@@ -207,21 +217,24 @@ impl Context<'_> {
             ended: None,
             state: None,
         });
-        self.emit(actor, EventKinds::ABILITIES, || EventKind::AbilityActivated {
+        editor.emit(EventKinds::ABILITIES, || EventKind::AbilityActivated {
             ability,
             run: serial,
             target,
         });
 
-        let outer = std::mem::replace(&mut self.state.cause, Cause::Ability { actor, ability });
-        def.owns_tags.iter().for_each(|tag| self.count_tag(actor, tag));
+        let outer = std::mem::replace(&mut editor.stage.cause, Cause::Ability { actor, ability });
+        def.owns_tags.iter().for_each(|tag| editor.count_tag(tag));
         if !def.cancels.is_empty() || def.group != Group::Independent {
             self.end_activations(actor, EndReason::Cancelled, |run, other| {
                 run.serial != serial && run.cancellable && def.displaces(other)
             });
         }
         // With nothing between the check and the commit, the price that was just quoted stands.
-        if def.commits_first() && def.owns_tags.is_empty() && quiet && self.state.agenda.is_quiet()
+        if def.commits_first()
+            && def.owns_tags.is_empty()
+            && quiet
+            && self.state.stage.agenda.is_quiet()
         {
             self.pay(actor, serial, ability, price);
         }
@@ -229,40 +242,51 @@ impl Context<'_> {
             self.unsettle(actor);
         }
         self.queue(actor, Job::Begin(serial));
-        self.state.cause = outer;
+        self.state.stage.cause = outer;
         ActivationId { actor, serial }
     }
 
+    #[inline(always)]
     pub(crate) fn begin(&mut self, actor: ActorId, serial: Serial) {
         let Some(run) = self.stored(actor).and_then(|it| it.abilities.run(serial)) else { return };
-        let (ability, def) = (run.ability, &self.library.abilities[run.ability]);
-        let _span = tracing::debug_span!("ability", actor = %Narrator::new(self.view()).actor(actor), name = %self.library.name(ability)).entered();
-        if def.commits_first() && !run.committed && !self.commit_or_end(actor, serial, None) {
+        let (ability, def, committed) =
+            (run.ability, &self.library.abilities[run.ability], run.committed);
+        let _span;
+        if tracing::enabled!(tracing::Level::DEBUG) {
+            _span = self.enter_span(actor, ability);
+        }
+        if !committed && def.commits_first() && !self.commit_or_end(actor, serial, None) {
             return;
         }
-        let Some(abilities) = self.edit(actor, Sections::ABILITIES).map(|it| &mut it.abilities)
-        else {
-            return;
+        let Some(mut holder) = self.open(actor) else { return };
+        let abilities = &mut holder.edit(Sections::ABILITIES).abilities;
+        let kept = match def.class {
+            Body::Class(_) => abilities.grant_mut(ability).and_then(|grant| grant.state.take()),
+            Body::Script(_) => None,
         };
-        let kept = abilities.grant_mut(ability).and_then(|grant| grant.state.take());
         let Some(run) = abilities.run_mut(serial) else { return };
-        (run.begun, run.state) = (true, kept.map(|it| *it));
+        run.begun = true;
+        if let Some(kept) = kept {
+            run.state = Some(*kept);
+        }
         match def.class {
             Body::Class(_) => self.signal(actor, serial, Signal::Activate),
-            Body::Script(steps) => {
-                let (scope, cause) = (run.scope.clone(), Cause::Ability { actor, ability });
-                self.run_body(
-                    Start {
-                        steps,
-                        scope,
-                        owner: Owner::Activation(serial),
-                        agent: Some(actor),
-                        cause,
-                    },
-                    serial,
+            Body::Script(Steps(None)) => self.end_run(actor, serial, EndReason::Completed),
+            Body::Script(Steps(Some(block))) => {
+                let dice = run.scope.dice;
+                let task = holder.edit(Sections::SCRIPTS).scripts.numbered.next();
+                self.run_opening(
+                    actor,
+                    Opening { run: serial, ability, task, block, next: 0, dice },
                 );
             }
         }
+    }
+
+    #[cold]
+    fn enter_span(&self, actor: ActorId, ability: AbilityId) -> tracing::span::EnteredSpan {
+        let (actor, name) = (Narrator::new(self.view()).actor(actor), self.library.name(ability));
+        tracing::debug_span!("ability", %actor, %name).entered()
     }
 
     /// Commits, or else ends the activation. It says which.

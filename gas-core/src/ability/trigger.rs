@@ -57,13 +57,13 @@ impl Context<'_> {
             .ok_or(FormulaError::NotFinite)?;
         event.target.get_or_insert(to);
         self.emit(to, EventKinds::GAMEPLAY, || EventKind::Gameplay(event.clone()));
-        self.queue(to, Job::Deliver(Heard(self.state.agenda.heard.len() as u32)));
-        self.state.agenda.heard.push(event);
+        self.queue(to, Job::Deliver(Heard(self.state.stage.agenda.heard.len() as u32)));
+        self.state.stage.agenda.heard.push(event);
         Ok(())
     }
 
     fn heard(&self, Heard(at): Heard) -> &GameplayEvent {
-        &self.state.agenda.heard[at as usize]
+        &self.state.stage.agenda.heard[at as usize]
     }
 
     /// The turns that an event counts pass before it is heard.
@@ -92,7 +92,7 @@ impl Context<'_> {
         listening
             .into_iter()
             .for_each(|run| self.queue(actor, Job::Signal(run, Signal::Event(event))));
-        if self.state.agenda.is_quiet() {
+        if self.state.stage.agenda.is_quiet() {
             self.trigger_by_event(actor, event, 0, false);
         } else {
             self.continue_with(actor, Job::Trigger { event, from_rank: 0, taken: false });

@@ -4,10 +4,10 @@ use gas_tags::Tag;
 use serde::{Deserialize, Serialize};
 
 use super::{Actor, Offered, Serial};
-use crate::world::Job;
+use crate::world::{Editor, Job, Stage};
 use crate::{
     AbilitySetId, ActorId, AttributeSetId, CommandError, Context, EffectHandle, EventKind,
-    EventKinds, Sections,
+    EventKinds, Library, Sections,
 };
 
 /// What a tag, a grant, a cue or a timer on an actor belongs to. It is released when that ends.
@@ -71,6 +71,14 @@ impl Actor {
             _ => true,
         }
     }
+
+    #[inline(always)]
+    fn has_anything_of(&self, owner: Owner) -> bool {
+        self.scripts.alarms.iter().any(|it| it.owner == owner)
+            || self.scripts.tasks.iter().any(|it| it.owner == owner)
+            || self.cues.active.iter().any(|it| it.owner == owner)
+            || self.holds.any_of(owner)
+    }
 }
 
 impl Context<'_> {
@@ -127,7 +135,15 @@ impl Context<'_> {
     }
 
     /// Releases everything that an owner has on an actor.
+    #[inline(always)]
     pub(crate) fn release(&mut self, actor: ActorId, owner: Owner) {
+        if self.stored(actor).is_some_and(|it| it.has_anything_of(owner)) {
+            self.release_all(actor, owner);
+        }
+    }
+
+    #[inline(never)]
+    fn release_all(&mut self, actor: ActorId, owner: Owner) {
         self.stop_waits(actor, owner);
         self.release_holds(actor, |hold| hold.owner == owner);
         self.release_cues(actor, |cue| cue.owner == owner);
@@ -158,32 +174,41 @@ impl Context<'_> {
         true
     }
 
-    /// Counts one grant of a tag. The caller is what accounts for it.
     pub(crate) fn count_tag(&mut self, actor: ActorId, tag: Tag) {
-        let (registry, mut crossed) = (self.library.tags(), smallvec::SmallVec::<[Tag; 8]>::new());
-        if let Some(holder) = self.edit(actor, Sections::TAGS) {
-            holder.tags.add(tag, registry, |tag| crossed.push(tag));
-        }
-        crossed.into_iter().for_each(|tag| self.report_tag(actor, tag, true));
+        self.open(actor).into_iter().for_each(|mut holder| holder.count_tag(tag));
     }
 
     pub(crate) fn uncount_tag(&mut self, actor: ActorId, tag: Tag) {
-        let (registry, mut crossed) = (self.library.tags(), smallvec::SmallVec::<[Tag; 8]>::new());
-        if let Some(holder) = self.edit(actor, Sections::TAGS) {
-            holder.tags.remove(tag, registry, |tag| crossed.push(tag));
-        }
-        crossed.into_iter().for_each(|tag| self.report_tag(actor, tag, false));
+        self.open(actor).into_iter().for_each(|mut holder| holder.uncount_tag(tag));
+    }
+}
+
+impl Editor<'_> {
+    /// Counts one grant of a tag. The caller is what accounts for it.
+    #[inline]
+    pub fn count_tag(&mut self, tag: Tag) {
+        let (library, id) = (self.library, self.id);
+        let (holder, stage) = self.edit_on_stage(Sections::TAGS);
+        holder.tags.add(tag, library.tags(), |tag| report_tag(stage, library, id, tag, true));
     }
 
-    fn report_tag(&mut self, actor: ActorId, tag: Tag, gained: bool) {
-        self.emit(actor, EventKinds::TAGS, || {
-            if gained { EventKind::TagGained(tag) } else { EventKind::TagLost(tag) }
-        });
-        if self.library.trigger_tags.binary_search(&tag).is_ok() {
-            self.queue(
-                actor,
-                if gained { Job::TagGained { tag, from_rank: 0 } } else { Job::TagLost(tag) },
-            );
-        }
+    #[inline]
+    pub fn uncount_tag(&mut self, tag: Tag) {
+        let (library, id) = (self.library, self.id);
+        let (holder, stage) = self.edit_on_stage(Sections::TAGS);
+        holder.tags.remove(tag, library.tags(), |tag| report_tag(stage, library, id, tag, false));
+    }
+}
+
+#[inline(never)]
+fn report_tag(stage: &mut Stage, library: &Library, actor: ActorId, tag: Tag, gained: bool) {
+    stage.emit(actor, EventKinds::TAGS, || {
+        if gained { EventKind::TagGained(tag) } else { EventKind::TagLost(tag) }
+    });
+    if library.trigger_tags.binary_search(&tag).is_ok() {
+        stage.queue(
+            actor,
+            if gained { Job::TagGained { tag, from_rank: 0 } } else { Job::TagLost(tag) },
+        );
     }
 }

@@ -135,8 +135,13 @@ impl Context<'_> {
     fn release_holds_of_ended_effects(&mut self, actor: ActorId) {
         let view = self.view();
         let ended = |hold: &&Hold| matches!(hold.held, Held::Effect(handle) if view.effect(handle).is_none());
-        let stale: smallvec::SmallVec<[Hold; 8]> =
-            self.stored(actor).iter().flat_map(|it| &it.holds).filter(ended).copied().collect();
+        let stale: smallvec::SmallVec<[Hold; 8]> = self
+            .stored(actor)
+            .iter()
+            .flat_map(|it| it.holds.iter())
+            .filter(ended)
+            .copied()
+            .collect();
         self.release_holds(actor, |hold| stale.contains(hold));
     }
 

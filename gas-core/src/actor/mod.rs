@@ -2,6 +2,7 @@
 
 mod archetype;
 mod hold;
+mod holds;
 mod id;
 mod kit;
 mod life;
@@ -14,12 +15,13 @@ mod team;
 use std::sync::Arc;
 
 use gas_tags::{Tag, TagCounts, TagSet};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 pub use archetype::Archetype;
 pub(crate) use archetype::{Kit, Offered, WhenRevoked};
 pub use hold::Owner;
 pub(crate) use hold::{Held, Hold};
+pub(crate) use holds::Holds;
 pub(crate) use id::Actors;
 pub use id::{ActorId, Serial, StaleActor};
 pub use kit::Global;
@@ -36,29 +38,63 @@ use crate::attribute::Attributes;
 use crate::cue::Cues;
 use crate::effect::Effects;
 use crate::formula::Dice;
+use crate::lazy::Lazy;
 use crate::montage::Playing;
 use crate::script::Scripts;
 use crate::world::{Watch, clone_in_place};
 use crate::{ArchetypeId, Packed, Time};
 
-/// One actor's whole state. Each of the first fields is one of the [`Sections`].
-#[derive(Debug, PartialEq, Serialize, Deserialize)]
+/// One actor's whole state. Each field but the last is one of the [`Sections`].
+///
+/// The more often a field is read, the later it comes, so that a change reads few cache lines.
+#[derive(Debug, PartialEq)]
+#[repr(C)]
 pub(crate) struct Actor {
-    pub identity: Identity,
     pub avatar: Avatar,
-    pub attributes: Attributes,
-    /// Follows from effects, activations, cooldowns and holds.
-    #[serde(skip)]
-    pub tags: TagCounts,
-    pub effects: Effects,
-    pub abilities: Abilities,
-    pub holds: Vec<Hold>,
-    pub scripts: Scripts,
-    pub cues: Cues,
-    pub montage: Option<Playing>,
     pub data: Vec<Packed>,
-    #[serde(skip)]
+    pub montage: Lazy<Option<Playing>>,
+    pub abilities: Abilities,
+    pub scripts: Scripts,
+    pub cues: Lazy<Cues>,
+    pub holds: Holds,
+    /// Follows from effects, activations, cooldowns and holds.
+    pub tags: TagCounts,
+    pub identity: Identity,
+    pub attributes: Attributes,
+    pub effects: Effects,
     pub watch: Watch,
+}
+
+/// An actor as saves and digests have it. This order is part of their format.
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Actor", rename = "Actor")]
+struct Saved {
+    identity: Identity,
+    avatar: Avatar,
+    attributes: Attributes,
+    #[serde(skip)]
+    tags: TagCounts,
+    effects: Effects,
+    abilities: Abilities,
+    holds: Holds,
+    scripts: Scripts,
+    cues: Lazy<Cues>,
+    montage: Lazy<Option<Playing>>,
+    data: Vec<Packed>,
+    #[serde(skip)]
+    watch: Watch,
+}
+
+impl Serialize for Actor {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        Saved::serialize(self, serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Actor {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Saved::deserialize(deserializer)
+    }
 }
 
 clone_in_place!(Actor {
@@ -89,7 +125,7 @@ pub(crate) struct Identity {
     pub living: bool,
     pub presence: Presence,
     /// How far each turn clock has come, at one second a turn.
-    pub clocks: Vec<(Tag, Time)>,
+    pub clocks: Lazy<Vec<(Tag, Time)>>,
 }
 
 clone_in_place!(Identity {
@@ -117,6 +153,11 @@ pub(crate) enum Presence {
 }
 
 impl Actor {
+    #[inline(always)]
+    pub fn is_departed(&self) -> bool {
+        self.identity.presence == Presence::Departed
+    }
+
     /// The time on a turn clock, or `now` for none.
     #[inline]
     pub fn time_on(&self, clock: Option<Tag>, now: Time) -> Time {

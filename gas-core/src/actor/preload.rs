@@ -1,51 +1,67 @@
 //! In a large world, most of an operation's time is spent waiting for one list after another to come
-//! from memory. Reading a word of each up front lets the processor fetch them all at once.
-
-use std::hint::black_box;
+//! from memory. Asking for them up front lets the processor fetch them all at once.
 
 use super::Actor;
 
-/// Reads each cache line of a short list, and the start of a long one.
+const LINE: usize = 64;
+
+/// Asks for so many cache lines, from where a value begins. They need not all be its own.
 #[inline(always)]
-fn touch<T>(list: &[T], word: impl Fn(&T) -> u32) -> u32 {
-    let stride = (64 / size_of::<T>()).max(1);
-    let lines = (0..6).map_while(|line| list.get(line * stride));
-    lines.chain(list.last()).fold(0, |sum, it| sum ^ word(it))
+fn fetch<T: ?Sized>(value: &T, lines: usize) {
+    let start = std::ptr::from_ref(value).cast::<u8>();
+    (0..lines)
+        .for_each(|line| branches::prefetch_read_data::<_, 0>(start.wrapping_add(line * LINE)));
+}
+
+/// Asks for a short list, or the start of a long one.
+#[inline(always)]
+fn fetch_list<T>(list: &[T]) {
+    match size_of_val(list).div_ceil(LINE) {
+        0 => {}
+        1..=2 => fetch(list, 3),
+        3..=4 => fetch(list, 5),
+        _ => fetch(list, 8),
+    }
 }
 
 impl Actor {
-    /// The part that leads to its lists.
-    #[inline]
+    /// All but its lists.
+    #[inline(always)]
     pub fn preload_itself(&self) {
-        black_box(self.attributes.slots.len() ^ self.effects.active.len());
+        fetch(self, size_of::<Self>().div_ceil(LINE));
     }
 
-    /// What an effect on it reads.
-    #[inline]
-    pub fn preload_for_effect(&self) {
-        black_box(
-            u32::from(self.identity.living)
-                ^ u32::from(self.watch.is_followed())
-                ^ touch(&self.attributes.slots, |it| it.attribute.0)
-                ^ touch(&self.attributes.modifiers, |it| it.attribute.0)
-                ^ touch(&self.effects.active, |it| it.serial.0),
-        );
+    /// The part that any change reads.
+    #[inline(always)]
+    pub fn preload_hot(&self) {
+        fetch(&self.identity.living, 3);
     }
 
-    /// What an activation's or an effect's start and end read beside that.
-    #[inline]
-    pub fn preload_belongings(&self) {
-        black_box(
-            self.tags.iter().len() as u32
-                ^ u32::from(self.montage.is_some())
-                ^ self.abilities.runs.len() as u32
-                ^ touch(&self.abilities.grants, |it| it.ability.0)
-                ^ touch(&self.abilities.cooldowns, |it| it.tagged.into())
-                ^ touch(&self.holds, |it| it.owner.is_restored().into())
-                ^ touch(&self.scripts.tasks, |it| it.serial.0)
-                ^ touch(&self.scripts.alarms, |it| it.serial.0)
-                ^ touch(&self.cues.active, |it| it.serial.0)
-                ^ touch(&self.data, |it| it.slot.0),
-        );
+    #[inline(always)]
+    pub fn preload_attributes(&self) {
+        fetch_list(&self.attributes.slots);
+    }
+
+    /// What the start and the end of an effect read.
+    #[inline(always)]
+    pub fn preload_effects(&self) {
+        self.preload_attributes();
+        fetch_list(&self.attributes.modifiers);
+        fetch_list(&self.effects.active);
+    }
+
+    /// What an activation reads.
+    #[inline(always)]
+    pub fn preload_abilities(&self) {
+        self.preload_attributes();
+        fetch_list(&self.abilities.grants);
+        fetch(&self.abilities.cooldowns[..], 2);
+    }
+
+    /// What modules and their timers read.
+    #[inline(always)]
+    pub fn preload_data(&self) {
+        fetch_list(&self.scripts.alarms);
+        fetch_list(&self.data);
     }
 }

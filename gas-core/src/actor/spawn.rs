@@ -129,10 +129,12 @@ impl Context<'_> {
             life: 1,
             living: true,
             presence: Presence::Present,
-            clocks: Vec::new(),
+            clocks: Default::default(),
         };
-        let actor =
-            self.state.actors.add(Actor::new(identity, Watch::written_at(self.state.revision)));
+        let actor = self
+            .state
+            .actors
+            .add(Actor::new(identity, Watch::written_at(self.state.stage.revision)));
         self.emit(actor, EventKinds::LIFECYCLE, || EventKind::Spawned { archetype, reuses });
         self.start_attributes(actor, archetype);
         self.set_team(actor, &spawn.team, party)?;
@@ -203,22 +205,21 @@ impl Context<'_> {
         self.stop_scripts_of_departing(actor);
         // The actor is gone as far as attribute hooks and triggers go, and only its end is reported.
         self.set_presence(actor, Presence::Departed);
-        let wanted = self.state.wanted;
-        self.state.wanted -= EventKinds::ATTRIBUTES | EventKinds::TAGS | EventKinds::GRANTS;
+        let wanted = self.state.stage.wanted;
+        self.state.stage.wanted -= EventKinds::ATTRIBUTES | EventKinds::TAGS | EventKinds::GRANTS;
         self.remove_effects_where(actor, RemovalReason::Despawned, |_, _| true);
         self.release_holds(actor, |hold| !matches!(hold.owner, Owner::Steps(_)));
         self.release_cues(actor, |cue| !matches!(cue.owner, Owner::Steps(_)));
-        self.state.wanted = wanted;
+        self.state.stage.wanted = wanted;
         let library = self.library;
         if let Some(departed) = self.edit_all(actor) {
             departed.attributes.slots = attributes;
             (departed.abilities, departed.data) = Default::default();
-            departed.holds.extend(
-                tags.iter().map(|(tag, _)| super::Hold {
-                    owner: Owner::Actor,
-                    held: super::Held::Tag(tag),
-                }),
-            );
+            for (tag, _) in tags.iter() {
+                departed
+                    .holds
+                    .push(super::Hold { owner: Owner::Actor, held: super::Held::Tag(tag) });
+            }
             departed.tags = departed.granted_tags(library);
         }
         self.emit(actor, EventKinds::LIFECYCLE, || EventKind::Despawned);

@@ -46,7 +46,7 @@ impl ActorRef<'_> {
     pub fn explain(self, attribute: AttributeId) -> Option<Explanation> {
         let slot = self.actor.attributes.get(attribute)?;
         let live = self.actor.attributes.modifiers_of(attribute);
-        let judged: Vec<_> = counted(live.iter().map(|it| &it.term)).collect();
+        let judged: Vec<_> = counted(live.clone().map(|it| &it.term)).collect();
         let overrides = judged
             .iter()
             .enumerate()
@@ -76,7 +76,7 @@ impl ActorRef<'_> {
             .ok()
             .map(|bounds| bounds.min)
             .filter(|min| min.is_finite());
-        let modifiers = live.iter().zip(&judged).enumerate().filter_map(contribution).collect();
+        let modifiers = live.zip(&judged).enumerate().filter_map(contribution).collect();
         Some(Explanation {
             attribute,
             base: slot.base,

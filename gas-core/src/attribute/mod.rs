@@ -6,6 +6,7 @@ mod hook;
 mod modifier;
 mod sets;
 mod update;
+mod write;
 
 use serde::{Deserialize, Serialize};
 
@@ -15,8 +16,9 @@ pub use hook::{AttributeChange, AttributeHook, Origin};
 pub use modifier::Operation;
 pub(crate) use modifier::{Modifier, Term, fold};
 pub(crate) use update::Batch;
+pub(crate) use write::Write;
 
-use crate::list::search_at;
+use crate::list::{first_from, search_at};
 use crate::world::clone_in_place;
 use crate::{AttributeId, Formula, Serial, Visibility};
 
@@ -42,9 +44,15 @@ pub(crate) struct AttributeDef {
     /// Places in the registry.
     #[serde(skip)]
     pub hooks: Vec<usize>,
-    /// Its bounds, when neither they nor its base depend on anything else.
+    /// Its bounds, when they are constants.
     #[serde(skip)]
     pub fixed: Option<Bounds>,
+    /// Whether a write to it is only that: it has no hook, is not derived or meta, and no other follows it.
+    #[serde(skip)]
+    pub stands_alone: bool,
+    /// Whether any effect of the library intercepts changes to it.
+    #[serde(skip)]
+    pub intercepted: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
@@ -117,12 +125,24 @@ impl Attributes {
         self.position(attribute).ok().and_then(|at| self.slots.get_mut(at))
     }
 
-    #[inline]
-    pub fn modifiers_of(&self, attribute: AttributeId) -> &[LiveModifier] {
-        if self.modifiers.is_empty() {
-            return &[];
-        }
-        let rest = &self.modifiers[self.modifiers.partition_point(|it| it.attribute < attribute)..];
-        &rest[..rest.partition_point(|it| it.attribute == attribute)]
+    pub fn modifiers_of(
+        &self,
+        attribute: AttributeId,
+    ) -> impl Iterator<Item = &LiveModifier> + Clone {
+        self.modifiers_from(attribute).into_iter().flat_map(|first| self.modifiers_at(first))
+    }
+
+    /// The place of an attribute's first modifier.
+    #[inline(always)]
+    fn modifiers_from(&self, attribute: AttributeId) -> Option<usize> {
+        let first = first_from(&self.modifiers, attribute, |it| it.attribute);
+        (self.modifiers.get(first)?.attribute == attribute).then_some(first)
+    }
+
+    /// That one, and the attribute's others.
+    #[inline(always)]
+    fn modifiers_at(&self, first: usize) -> impl Iterator<Item = &LiveModifier> + Clone {
+        let attribute = self.modifiers[first].attribute;
+        self.modifiers[first..].iter().take_while(move |it| it.attribute == attribute)
     }
 }

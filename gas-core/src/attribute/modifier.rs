@@ -79,7 +79,17 @@ impl Modifier {
         if !env.allows(self.options.when.as_deref())? {
             return Ok(None);
         }
-        let (single, count) = (env.number(&self.magnitude)?, f64::from(stacks));
+        self.term(env.number(&self.magnitude)?, stacks).map(Some)
+    }
+
+    /// Its share at one stack, when that depends on nothing.
+    pub fn constant(&self) -> Option<Term> {
+        self.term(self.magnitude.as_constant().filter(|_| self.options.when.is_none())?, 1).ok()
+    }
+
+    #[inline(always)]
+    fn term(&self, single: f64, stacks: u32) -> Result<Term, FormulaError> {
+        let count = f64::from(stacks);
         let magnitude = match self.operation {
             _ if stacks == 1 => single,
             Operation::Add | Operation::Percent | Operation::AddFinal => finite(single * count)?,
@@ -88,7 +98,7 @@ impl Modifier {
             Operation::Override => single,
         };
         let Options { channel, priority, strongest_of, .. } = self.options;
-        Ok(Some(Term { operation: self.operation, magnitude, channel, priority, strongest_of }))
+        Ok(Term { operation: self.operation, magnitude, channel, priority, strongest_of })
     }
 }
 
@@ -131,12 +141,22 @@ pub(super) fn counted<'a>(
     })
 }
 
-/// Runs a value through terms that are sorted by channel, and then oldest first.
+/// Runs a value through terms that are sorted by channel, and then oldest first. The result may not be finite.
 #[inline(always)]
-pub(crate) fn fold<'a>(
-    input: f64,
-    terms: impl Iterator<Item = &'a Term> + Clone,
-) -> Result<f64, FormulaError> {
+pub(crate) fn fold<'a>(input: f64, terms: impl Iterator<Item = &'a Term> + Clone) -> f64 {
+    // Plain sums are by far the commonest, and need no channel's divisions.
+    let mut sum = 0.0;
+    for term in terms.clone() {
+        if term.operation != Operation::Add || term.channel != 0 || term.strongest_of.is_some() {
+            return fold_channels(input, terms);
+        }
+        sum += term.magnitude;
+    }
+    input + sum + 0.0
+}
+
+#[inline(never)]
+fn fold_channels<'a>(input: f64, terms: impl Iterator<Item = &'a Term> + Clone) -> f64 {
     let mut channel = Channel::new(input, 0);
     for term in terms.clone() {
         if term.strongest_of.is_some() {
@@ -144,17 +164,14 @@ pub(crate) fn fold<'a>(
         }
         channel.take(term);
     }
-    finite(channel.output())
+    channel.output()
 }
 
 #[inline(never)]
-fn fold_strongest<'a>(
-    input: f64,
-    terms: impl Iterator<Item = &'a Term> + Clone,
-) -> Result<f64, FormulaError> {
+fn fold_strongest<'a>(input: f64, terms: impl Iterator<Item = &'a Term> + Clone) -> f64 {
     let mut channel = Channel::new(input, 0);
     counted(terms).filter(|it| it.1).for_each(|(term, _)| channel.take(term));
-    finite(channel.output())
+    channel.output()
 }
 
 /// The terms of one channel so far. With none, its output is its input.

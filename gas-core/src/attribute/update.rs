@@ -1,15 +1,15 @@
 //! Writing a base, and working out what follows from it.
 
-use super::{
-    AttributeChange, AttributeDef, Bounds, Ceiling, LiveModifier, OnMaxChange, Origin, Slot, fold,
-};
+use std::cmp::Reverse;
+
+use super::{AttributeChange, AttributeDef, Bounds, Ceiling, OnMaxChange, Origin, Slot};
 use crate::effect::{FollowUps, Intercepted, Passing};
 use crate::formula::{Bindings, DUST, Env, finite};
 use crate::list::search;
-use crate::world::clone_in_place;
+use crate::world::{Editor, clone_in_place};
 use crate::{
-    ActorId, ActorRef, AttributeId, CommandError, Context, EventKind, EventKinds, Fault,
-    FormulaError, Sections, limits,
+    ActorId, ActorRef, AttributeId, Cause, CommandError, Context, Fault, FormulaError, Sections,
+    limits,
 };
 
 impl ActorRef<'_> {
@@ -34,23 +34,8 @@ impl ActorRef<'_> {
         Env::new(self.view, Bindings::of(self.id, self.view.now()))
     }
 
-    /// The slot as it should be now, given the base that was asked for.
-    #[inline(always)]
-    fn settled(self, def: &AttributeDef, slot: &Slot, base: f64) -> Result<Slot, FormulaError> {
-        let (base, bounds) = match def.fixed {
-            Some(bounds) if bounds.max == slot.max => (finite(base)?, bounds),
-            _ => self.rebased(def, slot, base)?,
-        };
-        let base = bounds.clamp(base);
-        let current = match self.actor.attributes.modifiers_of(slot.attribute) {
-            [] => base,
-            modifiers => bounds.clamp(modified(base, modifiers)?),
-        };
-        Ok(Slot { attribute: slot.attribute, base, current, max: bounds.max })
-    }
-
-    /// The base and the bounds of an attribute that follows others, or has hooks.
-    #[inline(never)]
+    /// The base that was asked for as derivation, a changed maximum and hooks leave it, and the bounds.
+    #[inline]
     fn rebased(
         &self,
         def: &AttributeDef,
@@ -80,11 +65,6 @@ impl ActorRef<'_> {
     }
 }
 
-#[inline(never)]
-fn modified(base: f64, modifiers: &[LiveModifier]) -> Result<f64, FormulaError> {
-    fold(base, modifiers.iter().map(|it| &it.term))
-}
-
 impl Context<'_> {
     /// Sets an attribute's base, within its bounds. Interceptors do not see it.
     pub fn set_base(
@@ -108,6 +88,10 @@ impl Context<'_> {
         origin: Origin<'_>,
     ) -> Result<(), CommandError> {
         let base = self.writable(actor, attribute, amount)?;
+        if !self.library.attributes[attribute].intercepted {
+            self.write_base(actor, attribute, finite(base + amount)?, origin);
+            return Ok(());
+        }
         let (mut tags, mut follow_ups) = (origin.tags.clone(), FollowUps::new());
         let passing =
             Passing { what: Intercepted::Attribute(attribute), from: origin.instigator, to: actor };
@@ -138,7 +122,7 @@ impl Context<'_> {
         base: f64,
         origin: Origin<'_>,
     ) {
-        if self.state.batch.depth == 0 && !self.library.attributes[attribute].meta {
+        if self.state.stage.batch.depth == 0 && !self.library.attributes[attribute].meta {
             self.recompute(actor, attribute, Some(base), origin);
         } else {
             self.hand_over(actor, attribute, base, origin);
@@ -188,53 +172,66 @@ impl Context<'_> {
     /// Runs `change`, and works attributes out once, at its end.
     #[inline(always)]
     pub fn batched<T>(&mut self, change: impl FnOnce(&mut Self) -> T) -> T {
-        self.state.batch.depth += 1;
+        self.state.stage.batch.depth += 1;
         let result = change(self);
-        self.state.batch.depth -= 1;
+        self.state.stage.batch.depth -= 1;
         self.flush_attributes();
         result
     }
 
-    /// Notes that an attribute must be worked out again.
-    #[inline(never)]
     pub(crate) fn mark_stale(
         &mut self,
         actor: ActorId,
         attribute: AttributeId,
         instigator: Option<ActorId>,
     ) {
-        // Sorted from last to first, so that the next one is popped off the end.
-        let key = std::cmp::Reverse((actor, self.library.attributes[attribute].rank, attribute));
-        let stale = &mut self.state.batch.stale;
-        match search(stale, key, |it| it.0) {
-            Ok(at) => stale[at] = (key, instigator.or(stale[at].1), self.state.cause),
-            Err(at) => stale.insert(at, (key, instigator, self.state.cause)),
-        }
+        let (stage, rank) = (&mut self.state.stage, self.library.attributes[attribute].rank);
+        stage.batch.note((actor, rank, attribute), instigator, stage.cause);
     }
 
     #[inline(always)]
     pub(crate) fn flush_attributes(&mut self) {
-        let batch = &self.state.batch;
+        let batch = &self.state.stage.batch;
         if !batch.stale.is_empty() && batch.depth == 0 && !batch.flushing {
             self.recompute_stale();
         }
     }
 
     fn recompute_stale(&mut self) {
-        self.state.batch.flushing = true;
-        let outer = self.state.cause;
-        while let Some((std::cmp::Reverse((actor, _, attribute)), instigator, cause)) =
-            self.state.batch.stale.pop()
+        self.state.stage.batch.flushing = true;
+        let outer = self.state.stage.cause;
+        while let Some((Reverse((actor, _, attribute)), instigator, cause)) =
+            self.state.stage.batch.stale.pop()
         {
-            self.state.cause = cause;
+            self.state.stage.cause = cause;
             self.recompute(actor, attribute, None, Origin::by(instigator));
         }
-        self.state.cause = outer;
-        self.state.batch.flushing = false;
+        self.state.stage.cause = outer;
+        self.state.stage.batch.flushing = false;
     }
 
     #[inline(always)]
     fn recompute(
+        &mut self,
+        actor: ActorId,
+        attribute: AttributeId,
+        base: Option<f64>,
+        origin: Origin<'_>,
+    ) {
+        if let Some(mut holder) = self.open(actor).filter(|it| !it.is_departed())
+            && let Some(write) = holder.prepare(attribute, |before| base.unwrap_or(before))
+        {
+            if holder.store(write, origin.instigator) {
+                self.flush_attributes();
+            }
+        } else {
+            self.recompute_in_world(actor, attribute, base, origin);
+        }
+    }
+
+    /// With formulas for bounds, and with those that follow the attribute and its hooks.
+    #[inline(never)]
+    fn recompute_in_world(
         &mut self,
         actor: ActorId,
         attribute: AttributeId,
@@ -246,24 +243,18 @@ impl Context<'_> {
             return;
         }
         let Ok(holder) = self.actor(actor) else { return };
-        let Ok(at) = holder.actor.attributes.position(attribute) else { return };
-        let before = &holder.actor.attributes.slots[at];
-        let after = match holder.settled(def, before, base.unwrap_or(before.base)) {
-            Ok(after) if after == *before => return,
-            Ok(after) => after,
+        let attributes = &holder.actor.attributes;
+        let Ok(at) = attributes.position(attribute) else { return };
+        let before = &attributes.slots[at];
+        let rebased = holder.rebased(def, before, base.unwrap_or(before.base));
+        let write = match rebased.and_then(|(base, bounds)| attributes.settled(at, base, &bounds)) {
+            Ok(write) if write.after == *before => return,
+            Ok(write) => write,
             Err(error) => return self.fault(actor, Fault::Attribute(attribute, error)),
         };
-        let (old, new, instigator) = (before.current, after.current, origin.instigator);
-        if let Some(holder) = self.edit(actor, Sections::ATTRIBUTES) {
-            holder.attributes.slots[at] = after;
-        }
-        if old != new {
-            self.emit(actor, EventKinds::ATTRIBUTES, || EventKind::AttributeChanged {
-                attribute,
-                old,
-                new,
-                instigator,
-            });
+        let (old, new, instigator) = (before.current, write.after.current, origin.instigator);
+        if let Some(mut holder) = self.open(actor) {
+            holder.store(write, instigator);
         }
         def.dependents.iter().for_each(|&dependent| self.mark_stale(actor, dependent, instigator));
         self.flush_attributes();
@@ -274,21 +265,29 @@ impl Context<'_> {
 
     #[inline(never)]
     fn run_hooks(&mut self, def: &AttributeDef, change: &AttributeChange<'_>) {
-        if self.state.batch.hooks_running >= limits::HOOK_DEPTH {
+        if self.state.stage.batch.hooks_running >= limits::HOOK_DEPTH {
             return self.cut_chain(change.actor);
         }
-        self.state.batch.hooks_running += 1;
+        self.state.stage.batch.hooks_running += 1;
         // What a hook writes is worked out at once, also when this change is part of a flush.
-        let flushing = std::mem::take(&mut self.state.batch.flushing);
+        let flushing = std::mem::take(&mut self.state.stage.batch.flushing);
         let hooks = &self.library.registry.attribute_hooks;
         def.hooks.iter().for_each(|&hook| hooks[hook].changed(self, change));
-        self.state.batch.flushing = flushing;
-        self.state.batch.hooks_running -= 1;
+        self.state.stage.batch.flushing = flushing;
+        self.state.stage.batch.hooks_running -= 1;
     }
 }
 
-type StaleAttribute =
-    (std::cmp::Reverse<(ActorId, u32, AttributeId)>, Option<ActorId>, crate::Cause);
+impl Editor<'_> {
+    /// Notes that an attribute must be worked out again.
+    #[inline]
+    pub fn mark_stale(&mut self, attribute: AttributeId, instigator: Option<ActorId>) {
+        let rank = self.library.attributes[attribute].rank;
+        self.stage.batch.note((self.id, rank, attribute), instigator, self.stage.cause);
+    }
+}
+
+type StaleAttribute = (Reverse<(ActorId, u32, AttributeId)>, Option<ActorId>, Cause);
 
 /// Attribute work that is put off until a batch ends. Between commands there is none.
 #[derive(Debug, Default)]
@@ -300,3 +299,27 @@ pub(crate) struct Batch {
 }
 
 clone_in_place!(Batch { depth, stale, flushing, hooks_running });
+
+impl Batch {
+    /// Whether a write would be worked out at once, and with nothing else.
+    #[inline(always)]
+    pub fn is_idle(&self) -> bool {
+        self.depth == 0 && self.stale.is_empty()
+    }
+
+    #[inline]
+    fn note(
+        &mut self,
+        key: (ActorId, u32, AttributeId),
+        instigator: Option<ActorId>,
+        cause: Cause,
+    ) {
+        // Sorted from last to first, so that the next one is popped off the end.
+        let (key, stale) = (Reverse(key), &mut self.stale);
+        match search(stale, key, |it| it.0) {
+            Ok(at) => stale[at] = (key, instigator.or(stale[at].1), cause),
+            Err(at) if at == stale.len() => stale.push((key, instigator, cause)),
+            Err(at) => stale.insert(at, (key, instigator, cause)),
+        }
+    }
+}

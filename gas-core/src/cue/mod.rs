@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 pub use handlers::CueHandlers;
 
+use crate::lazy::Empty;
 use crate::world::clone_in_place;
 use crate::{
     ActorId, ActorRef, CommandError, Context, EventKind, EventKinds, Owner, Sections, Serial, Vec3,
@@ -63,6 +64,10 @@ pub(crate) struct Cues {
 }
 
 clone_in_place!(Cues { active, numbered });
+
+impl Empty for Cues {
+    const EMPTY: &'static Self = &Self { active: Vec::new(), numbered: Serial(0) };
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct ActiveCue {

@@ -4,15 +4,13 @@ use std::cell::Cell;
 
 use gas_tags::TagSet;
 
-use super::running::{Terms, lasting_terms};
-use super::{
-    ActiveEffect, ApplyError, EffectDef, EffectSpec, FollowUps, Intercepted, Lasts, Passing,
-};
+use super::terms::{Terms, lasting_terms};
+use super::{ApplyError, Details, EffectDef, EffectSpec, FollowUps, Intercepted, Lasts, Passing};
 use crate::formula::{Bindings, Dice, Env};
 use crate::{Duration, Params, View};
 
 /// What a lasting application will write.
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub(super) struct Lasting {
     pub duration: Option<Duration>,
     pub period: Option<Duration>,
@@ -53,7 +51,7 @@ impl Application<'_> {
                     to: self.bindings.owner,
                 };
                 let mut seconds = env.number(seconds)?;
-                if env.view.actor(passing.to)?.may_intercept(passing.from) {
+                if env.view.actor(passing.to)?.may_intercept(passing.what, passing.from) {
                     let mut tags = self.tags.iter().chain(&def.grants_tags).collect();
                     seconds =
                         env.view.intercept(passing, seconds, &mut tags, &mut lasting.follow_ups)?;
@@ -71,9 +69,9 @@ impl Application<'_> {
         Ok(())
     }
 
-    pub fn store_details(&self, effect: &mut ActiveEffect) {
-        if effect.details.is_some() || !self.params.is_empty() || !self.spec.tags.is_empty() {
-            let details = effect.details_mut();
+    pub fn store_details(&self, details: &mut Option<Box<Details>>) {
+        if details.is_some() || !self.params.is_empty() || !self.spec.tags.is_empty() {
+            let details = details.get_or_insert_default();
             details.params = self.params.clone();
             details.tags =
                 if self.spec.tags.is_empty() { TagSet::new() } else { self.tags.clone() };

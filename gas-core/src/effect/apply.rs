@@ -6,13 +6,14 @@ use gas_tags::{HasTags, TagSet};
 
 use super::application::{Application, Lasting};
 use super::execute::{Acting, Plan, magnitude};
-use super::{ActiveEffect, Applied, ApplyError, EffectDef, EffectHandle, EffectSpec, Lasts};
+use super::start::Outset;
+use super::{Applied, ApplyError, EffectDef, EffectSpec, Intercepted, Lasts};
 use crate::actor::Presence;
 use crate::formula::{Bindings, Env, Uses};
 use crate::script::Start;
 use crate::{
-    ActorId, ActorRef, Cause, Context, EventKind, EventKinds, Fault, FormulaError, Owner, Params,
-    RemovalReason, Sections, StaleActor, Time, View,
+    ActorId, ActorRef, Cause, Context, EffectId, EventKind, EventKinds, Fault, FormulaError, Owner,
+    Params, RemovalReason, Sections, StaleActor, View,
 };
 
 impl View<'_> {
@@ -87,11 +88,11 @@ impl Context<'_> {
             return Ok(Applied::Instant);
         }
         let outer = std::mem::replace(
-            &mut self.state.cause,
+            &mut self.state.stage.cause,
             Cause::Effect { holder: target, effect: spec.effect },
         );
         let outcome = self.apply(target, def, spec);
-        self.state.cause = outer;
+        self.state.stage.cause = outer;
         if tracing::enabled!(tracing::Level::DEBUG) {
             self.trace_application(target, spec, outcome);
         }
@@ -117,20 +118,24 @@ impl Context<'_> {
     }
 
     /// For callers that have nobody to hand a refusal to.
+    #[inline(always)]
     pub(crate) fn apply_or_report(
         &mut self,
         target: ActorId,
         spec: &EffectSpec,
     ) -> Option<Applied> {
-        let outcome = self.apply_effect(target, spec);
-        let report = |&error: &ApplyError| match error {
-            ApplyError::Formula(error) => self.fault(target, Fault::Effect(spec.effect, error)),
-            _ => self.emit(target, EventKinds::REFUSALS, || EventKind::EffectRefused {
-                effect: spec.effect,
-                error,
-            }),
-        };
-        outcome.inspect_err(report).ok()
+        self.apply_effect(target, spec)
+            .map_err(|error| self.report_failure(target, spec.effect, error))
+            .ok()
+    }
+
+    #[inline(never)]
+    fn report_failure(&mut self, target: ActorId, effect: EffectId, error: ApplyError) {
+        match error {
+            ApplyError::Formula(error) => self.fault(target, Fault::Effect(effect, error)),
+            _ => self
+                .emit(target, EventKinds::REFUSALS, || EventKind::EffectRefused { effect, error }),
+        }
     }
 
     #[inline(always)]
@@ -143,13 +148,38 @@ impl Context<'_> {
         let view = self.view();
         let target = view.actor(actor)?;
         view.admit(target, def, spec)?;
-        if matches!(def.duration, Lasts::Instant)
-            && !def.deliberates
+        if !def.known.is_unconditional {
+            return self.deliberate(actor, def, spec);
+        }
+        if let Lasts::Instant = def.duration {
+            let acting = Acting {
+                def,
+                holder: actor,
+                source: spec.source,
+                level: spec.level,
+                stacks: 1,
+                tags: &def.tags,
+            };
+            if let Some(mut holder) = self.open(actor)
+                && let Some(sum) = holder.known_sum(acting)
+            {
+                holder.emit(EventKinds::EFFECTS, || spec.applied(None));
+                holder.execute(acting, sum);
+                self.remove_opposed(actor, def, None);
+                return Ok(Applied::Instant);
+            }
+        } else if let Some(lasting) = &def.known.lasting
+            && spec.params.is_empty()
             && spec.tags.is_empty()
-            && let Some(change) = def.known_change(target, spec.source)
+            && !target.may_intercept(Intercepted::Duration, spec.source)
+            && target.stack_for(def, spec).is_none()
         {
-            self.take_effect(actor, def, spec, &def.tags, |world, it| world.execute(it, &[change]));
-            return Ok(Applied::Instant);
+            target.actor.preload_effects();
+            target.can_take(def, &lasting.terms, None)?;
+            let outset = Outset { def, spec, lasting, tags: &def.tags, is_active: true };
+            return Ok(Applied::Lasting(
+                self.start_effect(actor, outset, None).ok_or(StaleActor(actor))?,
+            ));
         }
         self.deliberate(actor, def, spec)
     }
@@ -164,8 +194,8 @@ impl Context<'_> {
     ) -> Result<Applied, ApplyError> {
         let view = self.view();
         let target = view.actor(actor)?;
-        target.actor.preload_for_effect();
-        target.actor.preload_belongings();
+        target.actor.preload_itself();
+        target.actor.preload_attributes();
         let joined: TagSet;
         let tags = if spec.tags.is_empty() {
             &def.tags
@@ -240,9 +270,10 @@ impl Context<'_> {
         {
             return Err(ApplyError::NoSuchAttribute);
         }
-        self.take_effect(actor, def, spec, application.tags, |world, it| {
-            world.carry_out(it, &plan)
-        });
+        let (source, level, tags) = (spec.source, spec.level, application.tags);
+        self.emit(actor, EventKinds::EFFECTS, || spec.applied(None));
+        self.carry_out(Acting { def, holder: actor, source, level, stacks: 1, tags }, &plan);
+        self.remove_opposed(actor, def, None);
         if !def.on_apply.is_empty() {
             let mut scope = application.evaluate(self.view(), |env| env.to_scope());
             scope.bindings.magnitude = magnitude(&plan.changes);
@@ -251,29 +282,10 @@ impl Context<'_> {
                 scope,
                 owner: Owner::Life,
                 agent: spec.source,
-                cause: self.state.cause,
+                cause: self.state.stage.cause,
             });
         }
         Ok(Applied::Instant)
-    }
-
-    /// Reports an instant effect, has `write` make its changes, and removes what it opposes.
-    #[inline(always)]
-    fn take_effect(
-        &mut self,
-        holder: ActorId,
-        def: &EffectDef,
-        &EffectSpec { effect, source, level, .. }: &EffectSpec,
-        tags: &TagSet,
-        write: impl FnOnce(&mut Self, Acting<'_>),
-    ) {
-        self.emit(holder, EventKinds::EFFECTS, || EventKind::EffectApplied {
-            effect,
-            source,
-            instance: None,
-        });
-        write(self, Acting { def, holder, source, level, stacks: 1, tags });
-        self.remove_opposed(holder, def, None);
     }
 
     #[inline(never)]
@@ -285,58 +297,18 @@ impl Context<'_> {
             return self.restack(application, stack.handle());
         }
         let mut lasting = Lasting::default();
-        let active = application.evaluate(view, |env| {
+        let is_active = application.evaluate(view, |env| {
             application.plan_lasting(env, &mut lasting)?;
             target.can_take(def, &lasting.terms, None)?;
             Ok::<_, ApplyError>(env.allows(def.active_while.as_deref())?)
         })?;
-        let now = target.actor.time_on(def.clock, view.now());
-        let handle = EffectHandle { actor, serial: target.actor.effects.numbered.peek() };
-        let mut effect = ActiveEffect {
-            serial: handle.serial,
-            effect: spec.effect,
-            source: spec.source,
-            level: spec.level,
-            stacks: 1,
-            inhibited: true,
-            started: now,
-            ends: lasting.duration.map_or(Time::NEVER, |it| now + it),
-            duration: lasting.duration.unwrap_or_default(),
-            next_tick: lasting.period.map_or(Time::NEVER, |it| now + it),
-            period: lasting.period.unwrap_or_default(),
-            details: None,
-        };
-        application.store_details(&mut effect);
+        let mut details = None;
+        application.store_details(&mut details);
         if !application.vars.is_empty() {
-            effect.details_mut().vars = application.vars.clone();
+            details.get_or_insert_default().vars = application.vars.clone();
         }
-        self.schedule_effect(actor, def, &effect, [true; 2]);
-        let holder = self.edit(actor, Sections::EFFECTS).ok_or(StaleActor(actor))?;
-        holder.effects.numbered = handle.serial;
-        holder.effects.active.push(effect);
-
-        let (effect, source, instance) = (spec.effect, spec.source, Some(handle.serial));
-        self.emit(actor, EventKinds::EFFECTS, || EventKind::EffectApplied {
-            effect,
-            source,
-            instance,
-        });
-        self.batched(|world| {
-            match active {
-                true => world.switch_on(handle, def, &lasting.terms),
-                false => world.report_effect_change(handle),
-            }
-            world.remove_opposed(actor, def, instance);
-        });
-        if def.watches {
-            self.unsettle(actor);
-        }
-        self.follow_up(&lasting.follow_ups, application.tags);
-        if def.execute_on_apply && def.period.is_some() {
-            self.execute_periodic(handle, def);
-        }
-        self.start_effect_steps(handle, def.on_apply);
-        Ok(Applied::Lasting(handle))
+        let outset = Outset { def, spec, lasting: &lasting, tags: application.tags, is_active };
+        Ok(Applied::Lasting(self.start_effect(actor, outset, details).ok_or(StaleActor(actor))?))
     }
 
     #[inline]

@@ -2,8 +2,9 @@ use gas_tags::{HasTags, Tag, TagSet};
 use serde::{Deserialize, Deserializer};
 
 use super::Interceptor;
+use super::known::Known;
 use crate::actor::Offered;
-use crate::attribute::{Modifier, Operation};
+use crate::attribute::Modifier;
 use crate::formula::{Expr, Uses, Watched};
 use crate::read::receive;
 use crate::{AttributeId, Condition, Entries, Formula, Fraction, Key, Opaque, Seconds, Steps};
@@ -48,12 +49,8 @@ pub struct EffectDef {
     /// For each attribute, the places of its modifiers, by channel.
     #[serde(skip)]
     pub(crate) groups: Vec<(AttributeId, Vec<usize>)>,
-    /// What an execution adds to which attribute, when that is all its modifiers do and needs no formula.
     #[serde(skip)]
-    pub(crate) constant: Option<(AttributeId, f64)>,
-    /// Whether applying it takes anything to be worked out, beside its modifiers.
-    #[serde(skip)]
-    pub(crate) deliberates: bool,
+    pub(crate) known: Known,
     /// Whether anything about a running instance must follow the world.
     #[serde(skip)]
     pub(crate) watches: bool,
@@ -99,9 +96,7 @@ impl EffectDef {
     }
 
     pub(crate) fn has_live_modifiers(&self) -> bool {
-        let varies =
-            |it: &Modifier| it.magnitude.as_constant().is_none() || it.options.when.is_some();
-        self.lasting_modifiers().iter().any(varies)
+        self.lasting_modifiers().iter().any(|it| it.constant().is_none())
     }
 
     /// Completes the fields that follow from the others.
@@ -118,21 +113,7 @@ impl EffectDef {
             group.sort_by_key(|&index| self.modifiers[index].options.channel)
         });
         self.groups.sort_by_key(|(attribute, _)| rank(*attribute));
-        self.constant = match &self.modifiers[..] {
-            [Modifier { operation: Operation::Add, attribute, magnitude, options }]
-                if options.when.is_none() =>
-            {
-                magnitude.as_constant().map(|amount| (*attribute, amount))
-            }
-            _ => None,
-        };
-        self.deliberates = self.apply_if.is_some()
-            || self.remove_when.is_some()
-            || self.chance.is_some()
-            || self.uses.contains(Uses::RANDOM)
-            || !self.snapshots.is_empty()
-            || self.vars.iter().next().is_some()
-            || !self.on_apply.is_empty();
+        self.known = self.work_out();
         self.watches = self.active_while.is_some()
             || self.remove_when.is_some()
             || self.has_live_modifiers()

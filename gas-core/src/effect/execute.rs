@@ -6,7 +6,11 @@ use smallvec::SmallVec;
 use super::{EffectDef, FollowUps, Intercepted, Passing};
 use crate::attribute::{Term, fold};
 use crate::formula::{Env, finite};
-use crate::{ActorId, ActorRef, AttributeId, Context, Cue, FormulaError, Origin};
+use crate::world::Editor;
+use crate::{
+    ActorId, ActorRef, AttributeId, Context, Cue, CuePhase, EventKind, EventKinds, FormulaError,
+    Origin, Vec3,
+};
 
 /// The changes that one execution will make. Working them out first makes it whole or nothing.
 #[derive(Default)]
@@ -34,21 +38,11 @@ pub(super) struct Acting<'a> {
     pub tags: &'a TagSet,
 }
 
-impl EffectDef {
-    /// The change that it makes at one stack, if that was worked out on load and nothing can intercept it.
-    #[inline(always)]
-    pub(super) fn known_change(
-        &self,
-        target: ActorRef<'_>,
-        source: Option<ActorId>,
-    ) -> Option<Change> {
-        let (attribute, amount) = self.constant?;
-        if target.may_intercept(source) {
-            return None;
-        }
-        let from = target.base(attribute)?;
-        let to = from + amount + 0.0;
-        (to - from).is_finite().then_some(Change { attribute, from, to })
+impl Acting<'_> {
+    #[inline]
+    pub fn cue(self, tag: Tag, magnitude: f64, position: Vec3) -> Cue {
+        let Self { source: instigator, level, stacks, .. } = self;
+        Cue { tag, magnitude, level, stacks, instigator, position }
     }
 }
 
@@ -70,9 +64,11 @@ impl Plan {
                     terms.push(term);
                 }
             }
-            let mut change = Change { attribute: *attribute, from, to: fold(from, terms.iter())? };
+            let mut change = Change { attribute: *attribute, from, to: fold(from, terms.iter()) };
             finite(change.to - from)?;
-            if !terms.is_empty() && target.may_intercept(env.bindings.source) {
+            if !terms.is_empty()
+                && target.may_intercept(Intercepted::Attribute(*attribute), env.bindings.source)
+            {
                 change.to = self.intercept(change, env, target.id)?;
             }
             self.changes.push(change);
@@ -112,7 +108,7 @@ impl Context<'_> {
     }
 
     #[inline(always)]
-    pub(super) fn execute(&mut self, acting: Acting<'_>, changes: &[Change]) {
+    fn execute(&mut self, acting: Acting<'_>, changes: &[Change]) {
         let (actor, origin) =
             (acting.holder, Origin { instigator: acting.source, tags: acting.tags });
         for (index, &Change { attribute, from, to }) in changes.iter().enumerate() {
@@ -124,16 +120,20 @@ impl Context<'_> {
             let base = if now == from { to } else { now + (to - from) };
             self.write_base(actor, attribute, base, origin);
         }
-        for &tag in &acting.def.cues {
-            if let Some(cue) = self.effect_cue(tag, acting, magnitude(changes)) {
-                self.execute_cue(actor, cue);
-            }
+        if !acting.def.cues.is_empty()
+            && let Some(mut holder) = self.open(actor).filter(|it| !it.is_departed())
+        {
+            holder.execute_cues(acting, magnitude(changes));
         }
     }
+}
 
-    #[inline]
-    pub(super) fn effect_cue(&self, tag: Tag, acting: Acting<'_>, magnitude: f64) -> Option<Cue> {
-        let Acting { holder, source: instigator, level, stacks, .. } = acting;
-        Some(Cue { magnitude, level, stacks, instigator, ..Cue::on(self.actor(holder).ok()?, tag) })
+impl Editor<'_> {
+    #[inline(always)]
+    pub(super) fn execute_cues(&mut self, acting: Acting<'_>, magnitude: f64) {
+        for &tag in &acting.def.cues {
+            let cue = acting.cue(tag, magnitude, self.avatar.pose.position);
+            self.emit(EventKinds::CUES, || EventKind::Cue(cue, CuePhase::Executed));
+        }
     }
 }

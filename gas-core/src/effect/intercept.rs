@@ -10,7 +10,8 @@ use super::{EffectHandle, EffectRef};
 use crate::formula::{Env, Uses};
 use crate::script::Start;
 use crate::{
-    ActorId, AttributeId, Cause, Condition, Context, Formula, FormulaError, Owner, Steps, View,
+    ActorId, AttributeId, Cause, Condition, Context, Formula, FormulaError, Library, Owner, Steps,
+    View,
 };
 
 #[derive(Debug, Deserialize)]
@@ -50,7 +51,7 @@ pub(crate) enum Intercepted {
 }
 
 /// A value's way.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Passing {
     pub what: Intercepted,
     pub from: Option<ActorId>,
@@ -58,7 +59,7 @@ pub(crate) struct Passing {
 }
 
 /// An interceptor that saw a value, and has steps to run or draws to count if the change goes ahead.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct FollowUp {
     effect: EffectHandle,
     passing: Passing,
@@ -80,10 +81,34 @@ impl<'a> EffectRef<'a> {
 }
 
 impl crate::ActorRef<'_> {
-    /// Whether it or the sender has interceptors of any kind.
+    /// Whether the library has an interceptor of this, and it or the sender has one of any kind.
     #[inline]
-    pub(super) fn may_intercept(self, sender: Option<ActorId>) -> bool {
-        self.actor.effects.guarding > 0 || sender.is_some_and(|it| self.view.guard(it).is_some())
+    pub(crate) fn may_intercept(self, what: Intercepted, sender: Option<ActorId>) -> bool {
+        let library = self.view.library;
+        let exists = match what {
+            Intercepted::Attribute(attribute) => library.attributes[attribute].intercepted,
+            Intercepted::Duration => library.intercepts_durations,
+            Intercepted::Cooldown | Intercepted::Cost => library.intercepts_prices,
+        };
+        exists
+            && (self.actor.effects.guarding > 0
+                || sender.is_some_and(|it| self.view.guard(it).is_some()))
+    }
+}
+
+impl Library {
+    /// Notes what any effect intercepts, so that all else can pass without a search.
+    pub(crate) fn note_interceptors(&mut self) {
+        for interceptor in self.effects.0.iter().flat_map(|it| &it.intercepts) {
+            match interceptor.parts().1.of {
+                Intercepted::Attribute(attribute) => {
+                    let def = self.attributes.0.get_mut(usize::from(attribute));
+                    def.into_iter().for_each(|it| it.intercepted = true);
+                }
+                Intercepted::Duration => self.intercepts_durations = true,
+                Intercepted::Cooldown | Intercepted::Cost => self.intercepts_prices = true,
+            }
+        }
     }
 }
 

@@ -6,12 +6,15 @@ mod apply;
 mod def;
 mod execute;
 mod intercept;
+mod known;
 mod read;
 mod redefine;
 mod remove;
 mod running;
 mod spec;
 mod stack;
+mod start;
+mod terms;
 mod tick;
 mod turn;
 
@@ -45,7 +48,7 @@ clone_in_place!(Effects { active, numbered, guarding });
 
 impl Effects {
     #[inline(always)]
-    fn position(&self, serial: Serial) -> Option<usize> {
+    pub fn position(&self, serial: Serial) -> Option<usize> {
         find_serial(&self.active, serial, |it| it.serial)
     }
 
@@ -134,7 +137,7 @@ impl ActiveEffect {
 
     #[inline]
     pub fn is_paused(&self) -> bool {
-        self.details().paused_at.is_some()
+        self.details.as_ref().is_some_and(|it| it.paused_at.is_some())
     }
 }
 

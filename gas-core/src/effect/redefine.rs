@@ -1,6 +1,6 @@
 //! A running effect whose definition may have changed under it.
 
-use super::running::lasting_terms;
+use super::terms::lasting_terms;
 use super::{EffectHandle, EffectRef};
 use crate::actor::{Hold, Offered};
 use crate::formula::Subject;
@@ -46,7 +46,7 @@ impl Context<'_> {
             let owner = Owner::Effect(handle.serial);
             self.release_holds(handle.actor, |hold| hold.owner == owner && hold.offer().is_some());
             self.release_cues(handle.actor, |cue| cue.owner == owner);
-            self.switch_off(handle, def, source);
+            self.inhibit(handle, def, source);
             self.switch_on(handle, def, &terms);
         }
         self.update_terms(handle);

@@ -76,26 +76,21 @@ impl Context<'_> {
 
     pub(crate) fn end_effect(&mut self, handle: EffectHandle, reason: RemovalReason) {
         let (library, EffectHandle { actor, serial }) = (self.library, handle);
-        let Some(effect) =
-            self.stored(actor).and_then(|it| it.effects.get(serial)).map(|it| it.effect)
-        else {
-            return;
-        };
+        let Some(effects) = self.stored(actor).map(|it| &it.effects) else { return };
+        let Some(at) = effects.position(serial) else { return };
+        let effect = effects.active[at].effect;
         let def = &library.effects[effect];
         if reason == RemovalReason::Expired {
-            self.state.cause = Cause::Effect { holder: actor, effect };
+            self.state.stage.cause = Cause::Effect { holder: actor, effect };
         }
         self.start_effect_steps(
             handle,
             if reason == RemovalReason::Expired { def.on_expire } else { def.on_remove },
         );
-        let Some(holder) = self.edit(actor, Sections::EFFECTS) else { return };
-        let Some(ended) =
-            holder.effects.position(serial).map(|at| holder.effects.active.remove(at))
-        else {
-            return;
-        };
-        self.emit(actor, EventKinds::EFFECTS, || EventKind::EffectRemoved {
+        let Some(mut holder) = self.open(actor) else { return };
+        // Starting steps leaves the effects where they are.
+        let ended = holder.edit(Sections::EFFECTS).effects.active.remove(at);
+        holder.emit(EventKinds::EFFECTS, || EventKind::EffectRemoved {
             effect,
             instance: serial,
             reason,
@@ -103,7 +98,9 @@ impl Context<'_> {
         if !ended.inhibited {
             self.switch_off(handle, def, ended.source);
         }
-        self.bequeath_vars(actor, crate::formula::Store::Effect(serial), &ended.details().vars);
+        if let Some(details) = &ended.details {
+            self.bequeath_vars(actor, crate::formula::Store::Effect(serial), &details.vars);
+        }
         self.release(actor, Owner::Effect(serial));
         if def.watches {
             self.unsettle(actor);

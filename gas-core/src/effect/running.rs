@@ -1,64 +1,17 @@
 //! An effect while it lasts: switching on and off, following the world, and ticking.
 
-use smallvec::SmallVec;
-
 use super::def::AfterInhibition;
 use super::execute::Acting;
+use super::terms::{Terms, lasting_terms};
 use super::{ActiveEffect, EffectDef, EffectHandle};
 use crate::actor::{Held, Offered};
-use crate::attribute::{LiveModifier, Term, fold};
-use crate::formula::{Env, Uses};
-use crate::list::search;
+use crate::attribute::Term;
+use crate::formula::Uses;
 use crate::script::Start;
 use crate::world::{Due, Subscriptions};
 use crate::{
-    ActorId, ActorRef, Cause, Context, EventKind, EventKinds, Fault, FormulaError, Owner,
-    RemovalReason, Sections, Serial, Steps,
+    ActorId, Cause, Context, EventKind, EventKinds, Fault, Owner, RemovalReason, Sections, Steps,
 };
-
-/// One for each of an effect's lasting modifiers: `None` while its condition fails.
-pub(super) type Terms = SmallVec<[Option<Term>; 4]>;
-
-#[inline(always)]
-pub(super) fn lasting_terms(def: &EffectDef, env: &Env<'_>) -> Result<Terms, FormulaError> {
-    let mut terms = Terms::new();
-    for modifier in def.lasting_modifiers() {
-        terms.push(modifier.evaluate(env, def.weight(env.bindings.stacks))?);
-    }
-    Ok(terms)
-}
-
-impl ActorRef<'_> {
-    /// Fails when these terms, in place of those of `replaced`, would make a value infinite.
-    pub(super) fn can_take(
-        self,
-        def: &EffectDef,
-        terms: &[Option<Term>],
-        replaced: Option<Serial>,
-    ) -> Result<(), FormulaError> {
-        // Sums of ordinary size cannot overflow, and are by far the commonest.
-        let harmless = |term: &Term| {
-            matches!(term.operation, crate::Operation::Add) && term.magnitude.abs() < 1e100
-        };
-        if terms.iter().flatten().all(harmless) {
-            return Ok(());
-        }
-        for (attribute, group) in &def.groups {
-            let Some(base) = self.base(*attribute) else { continue };
-            let others = self
-                .actor
-                .attributes
-                .modifiers_of(*attribute)
-                .iter()
-                .filter(|it| Some(it.effect) != replaced);
-            let mut all: SmallVec<[&Term; 16]> =
-                others.map(|it| &it.term).chain(group.iter().flat_map(|&it| &terms[it])).collect();
-            all.sort_by_key(|term| term.channel);
-            fold(base, all.iter().copied())?;
-        }
-        Ok(())
-    }
-}
 
 impl super::EffectRef<'_> {
     pub(crate) fn subscribe(self, subscriptions: &mut Subscriptions) {
@@ -78,6 +31,8 @@ impl super::EffectRef<'_> {
 }
 
 impl Context<'_> {
+    /// Gives all that an active effect gives. It must be called in a batch.
+    #[inline]
     pub(super) fn switch_on(
         &mut self,
         handle: EffectHandle,
@@ -85,15 +40,15 @@ impl Context<'_> {
         terms: &[Option<Term>],
     ) {
         let EffectHandle { actor, serial } = handle;
-        let Some(effects) = self.edit(actor, Sections::EFFECTS).map(|it| &mut it.effects) else {
-            return;
-        };
+        let Some(mut holder) = self.open(actor) else { return };
+        let effects = &mut holder.edit(Sections::EFFECTS).effects;
         effects.guarding += u32::from(def.guards());
         let Some(active) = effects.get_mut(serial) else { return };
         active.inhibited = false;
         let ActiveEffect { source, level, stacks, .. } = *active;
-        self.set_terms(handle, def, terms, source);
-        def.grants_tags.iter().for_each(|tag| self.count_tag(actor, tag));
+        holder.add_terms(serial, def, terms, source);
+        def.grants_tags.iter().for_each(|tag| holder.count_tag(tag));
+        let position = holder.avatar.pose.position;
         for offered in &def.grants_abilities {
             self.acquire(
                 actor,
@@ -104,13 +59,13 @@ impl Context<'_> {
         for &tag in &def.cues {
             let magnitude = terms.iter().flatten().next().map_or(0.0, |term| term.magnitude);
             let acting = Acting { def, holder: actor, source, level, stacks, tags: &def.tags };
-            if let Some(cue) = self.effect_cue(tag, acting, magnitude) {
-                let _ = self.add_cue(actor, cue, Owner::Effect(serial));
-            }
+            let _ =
+                self.add_cue(actor, acting.cue(tag, magnitude, position), Owner::Effect(serial));
         }
     }
 
-    /// Takes back all that an active effect gives. It may already be out of the list.
+    /// Takes back all that an effect gave, now that it is inhibited or out of the list.
+    #[inline]
     pub(super) fn switch_off(
         &mut self,
         handle: EffectHandle,
@@ -118,13 +73,15 @@ impl Context<'_> {
         source: Option<ActorId>,
     ) {
         let EffectHandle { actor, serial } = handle;
-        let Some(effects) = self.edit(actor, Sections::EFFECTS).map(|it| &mut it.effects) else {
-            return;
-        };
-        effects.guarding -= u32::from(def.guards());
-        effects.get_mut(serial).into_iter().for_each(|active| active.inhibited = true);
-        self.set_terms(handle, def, &[], source);
-        def.grants_tags.iter().for_each(|tag| self.uncount_tag(actor, tag));
+        let Some(mut holder) = self.open(actor) else { return };
+        holder.edit(Sections::EFFECTS).effects.guarding -= u32::from(def.guards());
+        holder.remove_terms(serial, def, source);
+        self.flush_attributes();
+        if !def.grants_tags.is_empty()
+            && let Some(mut holder) = self.open(actor)
+        {
+            def.grants_tags.iter().for_each(|tag| holder.uncount_tag(tag));
+        }
         if !def.grants_abilities.is_empty() {
             self.release_holds(actor, |hold| {
                 hold.owner == Owner::Effect(serial) && matches!(hold.held, Held::Ability(_))
@@ -135,7 +92,21 @@ impl Context<'_> {
         }
     }
 
-    /// Brings the holder's modifiers from this effect in line with `terms`. Missing ones are removed.
+    /// Makes an active effect inhibited.
+    pub(super) fn inhibit(
+        &mut self,
+        handle: EffectHandle,
+        def: &EffectDef,
+        source: Option<ActorId>,
+    ) {
+        let holder = self.edit(handle.actor, Sections::EFFECTS);
+        holder
+            .and_then(|it| it.effects.get_mut(handle.serial))
+            .into_iter()
+            .for_each(|it| it.inhibited = true);
+        self.switch_off(handle, def, source);
+    }
+
     fn set_terms(
         &mut self,
         handle: EffectHandle,
@@ -143,32 +114,10 @@ impl Context<'_> {
         terms: &[Option<Term>],
         source: Option<ActorId>,
     ) {
-        let EffectHandle { actor, serial: effect } = handle;
-        for (modifier, index) in def.lasting_modifiers().iter().zip(0..) {
-            let (attribute, term) =
-                (modifier.attribute, terms.get(index as usize).copied().flatten());
-            let Some(live) = self.stored(actor).map(|it| &it.attributes.modifiers) else { return };
-            let order = LiveModifier::order_of(attribute, modifier.options.channel, effect, index);
-            let found = search(live, order, LiveModifier::order);
-            if found.ok().map(|at| live[at].term) == term {
-                continue;
-            }
-            let Some(live) =
-                self.edit(actor, Sections::ATTRIBUTES).map(|it| &mut it.attributes.modifiers)
-            else {
-                return;
-            };
-            match (found, term) {
-                (Ok(at), Some(term)) => live[at].term = term,
-                (Ok(at), None) => drop(live.remove(at)),
-                (Err(at), Some(term)) => {
-                    live.insert(at, LiveModifier { attribute, effect, index, term })
-                }
-                (Err(_), None) => {}
-            }
-            self.mark_stale(actor, attribute, source);
+        if let Some(mut holder) = self.open(handle.actor) {
+            holder.set_terms(handle.serial, def, terms, source);
+            self.flush_attributes();
         }
-        self.flush_attributes();
     }
 
     /// Changes stacks, level or times, and then everything that follows from them.
@@ -184,23 +133,24 @@ impl Context<'_> {
         else {
             return;
         };
-        let before = (active.next_tick, active.ends, active.is_paused());
+        let (ticked, ended, was_paused) = (active.next_tick, active.ends, active.is_paused());
         change(active);
         let def = &library.effects[active.effect];
-        let moved = [active.next_tick != before.0 || before.2, active.ends != before.1 || before.2];
-        let times = ActiveEffect { details: None, ..*active };
-        if !active.is_paused() {
-            self.schedule_effect(handle.actor, def, &times, moved);
+        let ActiveEffect { next_tick, ends, level, .. } = *active;
+        // Turn clocks keep their own time.
+        if def.clock.is_none() && !active.is_paused() {
+            for (due, at, was) in
+                [(Due::EffectTick, next_tick, ticked), (Due::EffectEnd, ends, ended)]
+            {
+                if at != was || was_paused {
+                    self.schedule(handle.actor, at, due, handle.serial);
+                }
+            }
         }
         self.report_effect_change(handle);
         self.update_terms(handle);
         for offered in def.grants_abilities.iter().filter(|it| it.level.is_none()) {
-            self.level_grant(
-                handle.actor,
-                offered.ability,
-                Owner::Effect(handle.serial),
-                times.level,
-            );
+            self.level_grant(handle.actor, offered.ability, Owner::Effect(handle.serial), level);
         }
         if def.watches {
             self.unsettle(handle.actor);
@@ -232,23 +182,6 @@ impl Context<'_> {
         });
     }
 
-    /// Puts the next tick, the end, or both in the world's queue. Turn clocks keep their own time.
-    #[inline(always)]
-    pub(crate) fn schedule_effect(
-        &mut self,
-        actor: ActorId,
-        def: &EffectDef,
-        active: &ActiveEffect,
-        [tick, end]: [bool; 2],
-    ) {
-        if tick && def.clock.is_none() {
-            self.schedule(actor, active.next_tick, Due::EffectTick, active.serial);
-        }
-        if end && def.clock.is_none() {
-            self.schedule(actor, active.ends, Due::EffectEnd, active.serial);
-        }
-    }
-
     /// Re-reads what the effect watches. When `remove_when` holds, it changes nothing and gives true.
     pub(crate) fn refresh_effect(&mut self, handle: EffectHandle) -> bool {
         let library = self.library;
@@ -266,7 +199,7 @@ impl Context<'_> {
             ))
         };
         let (was_active, source, verdict) = (!effect.is_inhibited(), effect.source(), judge());
-        self.state.cause = Cause::Effect { holder: handle.actor, effect: id };
+        self.state.stage.cause = Cause::Effect { holder: handle.actor, effect: id };
         match verdict {
             Err(error) => self.fault(handle.actor, Fault::Effect(id, error)),
             Ok((true, ..)) => return true,
@@ -276,7 +209,7 @@ impl Context<'_> {
                 self.resume_period(handle, def);
             }
             Ok(_) if was_active => {
-                self.switch_off(handle, def, source);
+                self.inhibit(handle, def, source);
                 self.report_effect_change(handle);
             }
             Ok(_) => {}
@@ -286,7 +219,7 @@ impl Context<'_> {
 
     pub(crate) fn remove_spent(&mut self, handle: EffectHandle) {
         if let Some(effect) = self.view().effect(handle).map(|it| it.id()) {
-            self.state.cause = Cause::Effect { holder: handle.actor, effect };
+            self.state.stage.cause = Cause::Effect { holder: handle.actor, effect };
             self.end_effect(handle, RemovalReason::Removed);
         }
     }
@@ -302,7 +235,7 @@ impl Context<'_> {
             }
         });
         if policy == AfterInhibition::TickAndReset {
-            self.execute_periodic(handle, def);
+            self.execute_periodic(handle);
         }
     }
 

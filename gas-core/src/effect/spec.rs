@@ -1,7 +1,9 @@
 use gas_tags::{Tag, TagSet};
 use serde::{Deserialize, Serialize};
 
-use crate::{ActorId, EffectId, FormulaError, Key, Narrate, Narrator, Params, Serial, StaleActor};
+use crate::{
+    ActorId, EffectId, EventKind, FormulaError, Key, Narrate, Narrator, Params, Serial, StaleActor,
+};
 
 /// An effect, ready to apply: with its source, level, parameters and extra tags.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -55,6 +57,11 @@ impl EffectSpec {
     pub fn tagged(mut self, tag: Tag) -> Self {
         self.tags.insert(tag);
         self
+    }
+
+    #[inline(always)]
+    pub(super) fn applied(&self, instance: Option<Serial>) -> EventKind {
+        EventKind::EffectApplied { effect: self.effect, source: self.source, instance }
     }
 }
 

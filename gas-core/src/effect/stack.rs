@@ -4,12 +4,11 @@ use super::application::{Application, Lasting};
 use super::def::{Expiry, Overflow, StackBy, StackDuration, StackPeriod};
 use super::{Applied, ApplyError, EffectDef, EffectHandle, EffectRef, EffectSpec};
 use crate::formula::{Bindings, Env, Store};
-use crate::{
-    ActorRef, CommandError, Context, EventKind, EventKinds, RemovalReason, StaleActor, Time,
-};
+use crate::{ActorRef, CommandError, Context, EventKinds, RemovalReason, StaleActor, Time};
 
 impl<'a> ActorRef<'a> {
     /// The instance that another application would merge with.
+    #[inline]
     pub(super) fn stack_for(self, def: &EffectDef, spec: &EffectSpec) -> Option<EffectRef<'a>> {
         let by = def.stacking.as_ref()?.by;
         self.instances(spec.effect).find(|it| by == StackBy::Target || it.source() == spec.source)
@@ -52,16 +51,12 @@ impl Context<'_> {
         stack.holder.can_take(def, &lasting.terms, Some(handle.serial))?;
 
         let now = stack.active.details().paused_at.unwrap_or(stack.now());
-        let (effect, source, instance) = (spec.effect, spec.source, Some(handle.serial));
-        self.emit(handle.actor, EventKinds::EFFECTS, || EventKind::EffectApplied {
-            effect,
-            source,
-            instance,
-        });
+        let (source, instance) = (spec.source, Some(handle.serial));
+        self.emit(handle.actor, EventKinds::EFFECTS, || spec.applied(instance));
         self.batched(|world| {
             world.change_effect(handle, |active| {
                 (active.source, active.level, active.stacks) = (source, spec.level, stacks);
-                application.store_details(active);
+                application.store_details(&mut active.details);
                 if let Some(duration) = lasting.duration {
                     active.duration = duration;
                     match (stacking.expiry, stacking.duration) {
@@ -99,17 +94,20 @@ impl Context<'_> {
     /// The effect's time, or one stack's, has run out.
     pub(crate) fn expire(&mut self, handle: EffectHandle) {
         let Some(effect) = self.view().effect(handle) else { return };
+        let Some(stacking) = &effect.def().stacking else {
+            return self.end_effect(handle, RemovalReason::Expired);
+        };
         let (now, stacks) = (effect.now(), effect.stacks());
         let due =
             1 + effect.active.details().later_ends.partition_point(|&ends| ends <= now) as u32;
         let restart = |active: &mut super::ActiveEffect| active.ends = now + active.duration;
-        match effect.def().stacking.as_ref().map(|it| it.expiry) {
-            Some(Expiry::Restart) => self.change_effect(handle, restart),
-            Some(Expiry::DropOne) if stacks > 1 => self.change_effect(handle, |active| {
+        match stacking.expiry {
+            Expiry::Restart => self.change_effect(handle, restart),
+            Expiry::DropOne if stacks > 1 => self.change_effect(handle, |active| {
                 active.stacks -= 1;
                 restart(active);
             }),
-            Some(Expiry::PerStack) if stacks > due => {
+            Expiry::PerStack if stacks > due => {
                 self.change_effect(handle, |active| active.drop_stacks(due))
             }
             _ => self.end_effect(handle, RemovalReason::Expired),

@@ -6,10 +6,10 @@ use std::ops::Deref;
 use super::{Cause, Event, EventKind};
 use crate::{ActorId, Time};
 
-/// A list that keeps a blank in each place that it has used.
+/// A list that leaves a spent event in each place that it has used.
 ///
-/// An event is large, and most fill little of it. `Vec::push` copies all of it, while writing over a
-/// blank stores only the fields that there are.
+/// An event is large, and most fill little of it. Writing over a spent one stores only the fields
+/// that there are, and emptying the list reads nothing.
 #[derive(Debug, Default)]
 pub(crate) struct EventQueue {
     places: Vec<Event>,
@@ -26,12 +26,17 @@ impl EventQueue {
     #[inline(always)]
     pub fn push_with(&mut self, make: impl FnOnce() -> Event) {
         let place = match self.places.get_mut(self.len) {
-            Some(place) => place,
-            None => grow(&mut self.places),
+            Some(place) if place.kind.owns_nothing() => place,
+            _ => vacate(&mut self.places, self.len),
         };
-        // A blank owns nothing.
+        // There is nothing in it to drop.
         mem::forget(mem::replace(place, make()));
         self.len += 1;
+    }
+
+    #[inline]
+    pub fn clear(&mut self) {
+        self.len = 0;
     }
 
     /// Takes every event, oldest first.
@@ -51,10 +56,36 @@ impl EventQueue {
 }
 
 #[inline(never)]
-fn grow(places: &mut Vec<Event>) -> &mut Event {
-    let at = places.len();
-    places.push(blank());
+fn vacate(places: &mut Vec<Event>, at: usize) -> &mut Event {
+    match places.get_mut(at) {
+        Some(place) => *place = blank(),
+        None => places.push(blank()),
+    }
     &mut places[at]
+}
+
+impl EventKind {
+    /// Whether it is one of the common kinds that hold no memory.
+    #[inline(always)]
+    fn owns_nothing(&self) -> bool {
+        use EventKind::*;
+        matches!(
+            self,
+            Despawned
+                | AttributeChanged { .. }
+                | TagGained(_)
+                | TagLost(_)
+                | EffectApplied { .. }
+                | EffectChanged { .. }
+                | EffectRemoved { .. }
+                | AbilityGranted(_)
+                | AbilityRevoked(_)
+                | AbilityActivated { .. }
+                | AbilityCommitted { .. }
+                | AbilityEnded { .. }
+                | Cue(..)
+        )
+    }
 }
 
 impl Deref for EventQueue {

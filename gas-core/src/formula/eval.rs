@@ -45,6 +45,11 @@ pub(crate) fn finite(value: f64) -> Result<f64, FormulaError> {
     if value.is_finite() { Ok(value) } else { Err(FormulaError::NotFinite) }
 }
 
+/// A whole number of things, rounded down and at least zero.
+pub(crate) fn whole(count: f64) -> u32 {
+    (count + DUST) as u32
+}
+
 /// Everything that a formula can read, borrowed.
 #[derive(Clone)]
 pub(crate) struct Env<'a> {
@@ -106,9 +111,8 @@ impl<'a> Env<'a> {
         condition.map_or(Ok(true), |condition| self.holds(condition))
     }
 
-    /// A whole number of things, rounded down and at least zero.
     pub fn count(&self, formula: &Formula) -> Result<u32, FormulaError> {
-        self.number(formula).map(|count| (count + DUST) as u32)
+        self.number(formula).map(whole)
     }
 
     #[inline]

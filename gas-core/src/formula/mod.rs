@@ -15,7 +15,7 @@ use serde::{Deserialize, Deserializer};
 pub(crate) use builtin::register_functions;
 pub(crate) use curve::Curve;
 pub use eval::FormulaError;
-pub(crate) use eval::{DUST, Env, finite};
+pub(crate) use eval::{DUST, Env, finite, whole};
 pub use expectation::Expectation;
 pub(crate) use expr::{Expr, Subject, Uses, is_true};
 pub(crate) use function::Function;

@@ -53,6 +53,10 @@ pub struct Library {
     pub(crate) clocks: Vec<Tag>,
     /// The tags whose coming or going triggers some ability, sorted.
     pub(crate) trigger_tags: Vec<Tag>,
+    /// Whether any effect intercepts durations.
+    pub(crate) intercepts_durations: bool,
+    /// Whether any intercepts costs or cooldowns.
+    pub(crate) intercepts_prices: bool,
     pub(crate) sections: Vec<(TypeId, Shared)>,
     pub(crate) fields: BTreeMap<(TypeId, usize), Shared>,
     /// A hash of each definition's text after `extends`, by kind and id.

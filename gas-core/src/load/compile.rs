@@ -157,6 +157,8 @@ pub(super) fn compile(
         hostile,
         clocks: Vec::new(),
         trigger_tags: Vec::new(),
+        intercepts_durations: false,
+        intercepts_prices: false,
         sections,
         fields,
         hashes,

@@ -40,7 +40,8 @@ pub(super) fn link(library: &mut Library, definitions: &[Definition], found: &mu
             }
         }
     }
-    library.attributes.0.iter_mut().for_each(|attribute| attribute.fix_bounds());
+    library.attributes.0.iter_mut().for_each(|attribute| attribute.complete());
+    library.note_interceptors();
 }
 
 pub(super) fn sorted<T: Ord>(items: impl Iterator<Item = T>) -> Vec<T> {
@@ -268,6 +269,7 @@ fn ability(library: &mut Library, definition: &Definition) {
     let ability = &mut abilities[AbilityId(definition.id)];
     ability.reads_secrets = reads_secrets;
     ability.resources = resources;
+    ability.known_price = ability.constant_price();
     ability.snapshots = definition.captures.clone();
     ability.rolls_dice = uses(definition.facts.within(definition.body.field("activate_if")))
         .contains(Uses::RANDOM)

@@ -87,18 +87,34 @@ impl Context<'_> {
 
     /// Reports a module's event about an actor.
     pub fn report<E: ModuleEvent>(&mut self, actor: ActorId, event: &E) {
-        let unheard = E::AUDIENCE == Visibility::Owner
-            && !self
-                .actor(actor)
-                .is_ok_and(|it| matches!(it.control(), Control::Host | Control::Client));
-        if self.state.wanted.contains(EventKinds::MODULES)
-            && !unheard
+        if self.is_heard::<E>(actor)
             && let Some(packed) = self.pack(actor, event)
         {
-            self.state.has_remote_events |=
-                E::AUDIENCE == Visibility::Owner && self.view().is_authority();
+            if E::AUDIENCE == Visibility::Owner
+                && self.view().is_authority()
+                && self.actor(actor).is_ok_and(|it| it.control() == Control::Client)
+            {
+                self.state.remote_events.push(self.state.stage.events.len());
+            }
             self.emit(actor, EventKinds::MODULES, || EventKind::Module(packed));
         }
+    }
+
+    /// The same for an event that is costly to make. It is made only if anyone will hear it.
+    pub fn report_with<E: ModuleEvent>(
+        &mut self,
+        actor: ActorId,
+        event: impl FnOnce(View<'_>) -> E,
+    ) {
+        if self.is_heard::<E>(actor) {
+            self.report(actor, &event(self.view()));
+        }
+    }
+
+    fn is_heard<E: ModuleEvent>(&self, actor: ActorId) -> bool {
+        let has_player = |it: ActorRef<'_>| matches!(it.control(), Control::Host | Control::Client);
+        self.state.stage.wanted.contains(EventKinds::MODULES)
+            && (E::AUDIENCE != Visibility::Owner || self.actor(actor).is_ok_and(has_player))
     }
 
     /// Packs a value, or reports a fault when its module forgot to register the type.

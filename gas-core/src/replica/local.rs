@@ -35,7 +35,7 @@ impl Local {
     pub fn new(library: &Arc<Library>, own: ActorId, actor: &Actor, now: Time) -> Option<Self> {
         library.all().find(|&ability| is_local(library, ability))?;
         let mut world = World::new(library.clone(), 0);
-        (world.state.machine, world.state.now) = (Machine::Cosmetic(own), now);
+        (world.state.stage.machine, world.state.stage.now) = (Machine::Cosmetic(own), now);
         world.state.actors.put(own, Actor::new(actor.identity.clone(), Watch::default()));
         Some(Self { world, own, borrowed: TagCounts::default() })
     }
@@ -150,6 +150,6 @@ impl Local {
             .filter(|it| matches!(it.pool, Pool::Own(_)) || it.tagged);
         onto.abilities.cooldowns.splice(..0, own_pools.copied());
         onto.cues.active.extend(&local.cues.active);
-        onto.montage = onto.montage.or(local.montage);
+        *onto.montage = onto.montage.or(*local.montage);
     }
 }

@@ -16,6 +16,11 @@ pub(crate) enum Machine {
 }
 
 impl Machine {
+    #[inline]
+    pub fn is_authority(self) -> bool {
+        matches!(self, Self::Authority)
+    }
+
     /// The only actor that it writes, if there is such a limit.
     #[inline]
     pub fn own(self) -> Option<ActorId> {
@@ -25,9 +30,9 @@ impl Machine {
         }
     }
 
-    #[inline]
-    pub fn writes(self, actor: ActorId) -> bool {
-        self.own().is_none_or(|own| own == actor)
+    #[inline(always)]
+    pub fn writes(&self, actor: ActorId) -> bool {
+        branches::likely(self.is_authority()) || self.own() == Some(actor)
     }
 }
 
@@ -35,7 +40,7 @@ impl View<'_> {
     /// False on a client, where a hook runs as a guess that the server will confirm or undo.
     #[inline]
     pub fn is_authority(self) -> bool {
-        self.state.machine == Machine::Authority
+        self.state.stage.machine.is_authority()
     }
 }
 
@@ -43,7 +48,7 @@ impl ActorRef<'_> {
     /// The present for its own effects and cooldowns. A client's own actor is ahead of the world.
     #[inline]
     pub fn now(self) -> Time {
-        match self.view.state.machine {
+        match self.view.state.stage.machine {
             Machine::Predicting { own, lead } if own == self.id => self.view.now() + lead,
             _ => self.view.now(),
         }
@@ -65,7 +70,7 @@ impl EffectRef<'_> {
 impl Context<'_> {
     #[inline]
     pub(crate) fn runs_here(&self, actor: ActorId, ability: &AbilityDef) -> bool {
-        match (self.state.machine, ability.net()) {
+        match (self.state.stage.machine, ability.net()) {
             (Machine::Authority, NetPolicy::LocalOnly) => self
                 .actor(actor)
                 .is_ok_and(|it| matches!(it.control(), Control::Bot | Control::Host)),
@@ -85,7 +90,8 @@ impl Context<'_> {
     /// Whether effects on an actor are this machine's to apply.
     #[inline]
     pub(crate) fn affects(&self, actor: ActorId) -> bool {
-        self.state.machine.writes(actor) && !matches!(self.state.machine, Machine::Cosmetic(_))
+        self.state.stage.machine.writes(actor)
+            && !matches!(self.state.stage.machine, Machine::Cosmetic(_))
     }
 
     pub(crate) fn need_authority(&self) -> Result<(), crate::CommandError> {

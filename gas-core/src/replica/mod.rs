@@ -54,7 +54,7 @@ impl Replica {
     /// An empty copy for the player of `own`. It refuses a world with places for more than `most_actors`.
     pub fn new(library: Arc<Library>, own: ActorId, most_actors: usize) -> Self {
         let mut world = World::new(library, 0);
-        world.state.machine = Machine::Predicting { own, lead: Duration::ZERO };
+        world.state.stage.machine = Machine::Predicting { own, lead: Duration::ZERO };
         let (confirmed, displayed, ledger, local, newcomers, events, mispredicted) =
             Default::default();
         Self {
@@ -89,7 +89,7 @@ impl Replica {
     /// Starts the update that the server made at this time.
     pub fn begin(&mut self, at: Time) {
         self.report_newcomers();
-        self.world.state.now = at;
+        self.world.state.stage.now = at;
     }
 
     /// Takes what [`View::write_shared`] wrote.
@@ -126,7 +126,9 @@ impl Replica {
         actor.audit_shape(library, if owner { now } else { Time::START }).map_err(BadUpdate)?;
 
         let state = &mut self.world.state;
-        sections.iter().for_each(|it| actor.watch.write(it.0, state.revision, &mut Vec::new()));
+        sections
+            .iter()
+            .for_each(|it| actor.watch.write(it.0, state.stage.revision, &mut Vec::new()));
         match actor.avatar.id {
             Some(_) => state.grid.place(id, actor.avatar.pose.position),
             None => state.grid.remove(id),
@@ -205,7 +207,7 @@ impl Replica {
             self.events.extend(cues.chain(montage).map(|kind| actor.event(kind)));
         }
 
-        let machine = std::mem::replace(&mut self.world.state.machine, Machine::Cosmetic(id));
+        let machine = std::mem::replace(&mut self.world.state.stage.machine, Machine::Cosmetic(id));
         let mut world = self.world.context();
         world
             .library
@@ -213,10 +215,14 @@ impl Replica {
             .observers
             .iter()
             .for_each(|observer| observer.introduced(&mut world, id));
-        self.world.state.machine = machine;
+        self.world.state.stage.machine = machine;
         let (library, sight) =
             (&*self.world.library, Sight { owner: id == self.own, effects: true });
-        self.world.state.events.drain(|event| self.events.extend(event.for_viewer(library, sight)));
+        self.world
+            .state
+            .stage
+            .events
+            .drain(|event| self.events.extend(event.for_viewer(library, sight)));
     }
 
     fn report_newcomers(&mut self) {

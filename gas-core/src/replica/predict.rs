@@ -35,7 +35,7 @@ impl Replica {
         self.resimulate(forecast.confirmed, until, inputs);
         let fresh = self.events.len();
         let library = &*self.world.library;
-        self.world.state.events.edit(|predicted| {
+        self.world.state.stage.events.edit(|predicted| {
             let shown = predicted.drain(..).filter(|it| it.kind.is_for_owner(library));
             self.ledger.predict(library, shown, &mut self.events);
         });
@@ -46,7 +46,7 @@ impl Replica {
         self.tell_local(fresh);
 
         let state = &mut self.world.state;
-        (state.now, state.machine) =
+        (state.stage.now, state.stage.machine) =
             (forecast.now, Machine::Predicting { own, lead: until - forecast.now });
         let Some(actor) = state.actors.unstamped(own) else { return };
         if self.displayed.is_none() {
@@ -78,8 +78,10 @@ impl Replica {
         inputs: impl Iterator<Item = (Time, &'a Command)>,
     ) {
         let (own, mut world) = (self.own, self.world.context());
-        let (Some(confirmed), revision) = (&self.confirmed, world.state.revision) else { return };
-        (world.state.now, world.state.machine) =
+        let (Some(confirmed), revision) = (&self.confirmed, world.state.stage.revision) else {
+            return;
+        };
+        (world.state.stage.now, world.state.stage.machine) =
             (from, Machine::Predicting { own, lead: Duration::ZERO });
         if let Some(actor) = world.state.actors.unstamped(own) {
             actor.clone_from(confirmed);

@@ -34,26 +34,20 @@ impl World {
         let state = &mut self.state;
         state.outgoing.iter_mut().for_each(|kept| {
             kept.extend(
-                state.events[first_event..].iter().filter(|it| it.kind.is_record()).cloned(),
+                state.stage.events[first_event..].iter().filter(|it| it.kind.is_record()).cloned(),
             )
         });
-        if std::mem::take(&mut state.has_remote_events) || state.wanted != state.listening {
-            let is_remote = |event: &Event| {
-                let role = if let EventKind::Module(packed) = &event.kind {
-                    self.library.registry.role(packed)
-                } else {
-                    None
-                };
-                matches!(role, Some(Role::Event { audience: crate::Visibility::Owner, .. }))
-                    && state
-                        .actors
-                        .get(event.actor)
-                        .is_none_or(|it| it.identity.control != crate::Control::Host)
-            };
+        if !state.remote_events.is_empty() || state.stage.wanted != state.listening {
+            let (mut remote, mut place) = (state.remote_events.drain(..).peekable(), first_event);
             let unwanted = |event: &mut Event| {
-                !state.listening.contains(event.kind.group()) || is_remote(event)
+                let is_remote = remote.next_if_eq(&place).is_some();
+                place += 1;
+                is_remote || !state.listening.contains(event.kind.group())
             };
-            state.events.edit(|events| events.extract_if(first_event.., unwanted).for_each(drop));
+            state
+                .stage
+                .events
+                .edit(|events| events.extract_if(first_event.., unwanted).for_each(drop));
         }
     }
 }

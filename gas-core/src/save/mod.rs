@@ -182,9 +182,9 @@ impl<'a> View<'a> {
     ///
     /// A batch that is open is saved as if it had ended.
     pub fn save(self) -> Save {
-        if self.state.batch.depth > 0 {
+        if self.state.stage.batch.depth > 0 {
             let mut state = self.state.clone();
-            state.batch.depth = 0;
+            state.stage.batch.depth = 0;
             let mut copy = crate::Context { library: self.library, state: &mut state };
             copy.flush_attributes();
             copy.settle();
@@ -213,7 +213,7 @@ impl<'a> View<'a> {
     fn shared(self) -> Shared {
         let state = self.state;
         Shared {
-            now: state.now,
+            now: state.stage.now,
             seed: state.seed,
             spawned: state.spawned,
             free: state.actors.free.clone(),
@@ -283,6 +283,6 @@ impl Actor {
             .cooldowns
             .iter_mut()
             .for_each(|entry| *entry = entry.rebased(present(entry.clock), now));
-        self.identity.clocks = library.clocks.iter().map(|&clock| (clock, now)).collect();
+        *self.identity.clocks = library.clocks.iter().map(|&clock| (clock, now)).collect();
     }
 }

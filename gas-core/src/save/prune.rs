@@ -76,7 +76,9 @@ impl Actor {
     pub(crate) fn prune(&mut self, library: &Library) -> bool {
         let has_tag = |tag: Option<Tag>| tag.is_none_or(|tag| library.has(tag));
         library.prune_tags(&mut self.identity.team);
-        self.identity.clocks.retain(|it| library.has(it.0));
+        if let Some(clocks) = self.identity.clocks.written() {
+            clocks.retain(|it| library.has(it.0));
+        }
 
         // A rename changes the order of ids.
         self.attributes.slots.retain(|slot| library.has(slot.attribute));
@@ -115,8 +117,10 @@ impl Actor {
                     Pool::Shared(tag) => library.has(tag),
                 }
         });
-        abilities.inputs.retain(|pressed| library.has(pressed.input));
-        abilities.inputs.iter_mut().for_each(|pressed| library.prune_aim(&mut pressed.aim));
+        if let Some(inputs) = abilities.inputs.written() {
+            inputs.retain(|pressed| library.has(pressed.input));
+            inputs.iter_mut().for_each(|pressed| library.prune_aim(&mut pressed.aim));
+        }
 
         self.holds.retain_mut(|hold| match &mut hold.held {
             Held::Tag(tag) => library.has(*tag),
@@ -148,8 +152,12 @@ impl Actor {
         self.scripts
             .alarms
             .retain(|set| !matches!(&set.wake, Wake::Module(packed) if !library.has_type(packed)));
-        self.cues.active.retain(|active| library.has(active.cue.tag));
-        self.montage.take_if(|playing| !library.has(playing.montage));
+        if let Some(cues) = self.cues.written() {
+            cues.active.retain(|active| library.has(active.cue.tag));
+        }
+        if let Some(montage) = self.montage.written() {
+            montage.take_if(|playing| !library.has(playing.montage));
+        }
         library.prune_data(&mut self.data);
         library.has(self.identity.archetype)
     }

@@ -64,7 +64,7 @@ impl World {
         let mut world = Self::new(library.clone(), shared.seed);
         world.context().listen(shared.listening);
         let state = &mut world.state;
-        (state.now, state.spawned, state.globals_numbered) =
+        (state.stage.now, state.spawned, state.globals_numbered) =
             (shared.now, shared.spawned, shared.globals_numbered);
         (state.actors.free, state.actors.highest) = (shared.free, places.len() as u32);
         (state.globals, state.data) = (shared.globals, shared.data);
@@ -99,11 +99,12 @@ impl World {
         let (mut world, dropped) = Self::load(library, &self.view().save())?;
         let carried = self
             .state
+            .stage
             .events
             .iter()
             .filter_map(|event| Plain::of(&self.library, event).read(&world.library).ok());
         let carried: Vec<_> = carried.collect();
-        world.state.events.edit(|events| drop(events.splice(..0, carried)));
+        world.state.stage.events.edit(|events| drop(events.splice(..0, carried)));
         self.replace_with(world);
         Ok(dropped)
     }
@@ -163,7 +164,7 @@ impl Context<'_> {
         let Some(actor) = state.actors.unstamped(id) else { return };
         actor.tags = actor.granted_tags(library);
         actor.effects.guarding = actor.guards(library);
-        actor.watch = Watch::written_at(state.revision);
+        actor.watch = Watch::written_at(state.stage.revision);
         if actor.avatar.id.is_some() {
             state.grid.place(id, actor.avatar.pose.position);
         }

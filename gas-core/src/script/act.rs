@@ -2,62 +2,68 @@
 
 use gas_tags::HasTags;
 
+use super::runner::{Runner, Seat};
 use super::task::Taken;
-use super::{Step, TaskId, Who};
-use crate::formula::Store;
+use super::{Step, Who};
+use crate::formula::{Dice, Store};
 use crate::{
     AbilityId, Activate, ActorId, Adjustment, ApplyError, Context, CooldownChange, Cue, EffectSpec,
-    EventKind, EventKinds, FormulaError, GameplayEvent, Key, Owner, Scope, Sections, Spawn,
+    EventKind, EventKinds, GameplayEvent, Owner, Params, Scope,
 };
 
 impl Context<'_> {
     #[inline]
-    fn who(&self, id: TaskId, who: Who) -> Taken<Option<ActorId>> {
-        Ok(who.of(&self.task(id)?.scope))
+    fn who(&self, runner: impl Runner, who: Who) -> Taken<Option<ActorId>> {
+        Ok(who.of(runner.seat(self)?.scope))
     }
 
     /// Nobody is a stale handle, which every command refuses.
-    fn whom(&self, id: TaskId, who: Who) -> Taken<ActorId> {
-        self.who(id, who).map(Option::unwrap_or_default)
+    fn whom(&self, runner: impl Runner, who: Who) -> Taken<ActorId> {
+        self.who(runner, who).map(Option::unwrap_or_default)
     }
 
-    #[inline]
-    pub(super) fn act(&mut self, id: TaskId, step: &Step) -> Taken {
+    /// Takes a step that [is an action](Step::is_action).
+    #[inline(always)]
+    pub(super) fn act(&mut self, runner: impl Runner, step: &Step) -> Taken {
+        // It is the commonest by far, and is spared the others' large stack frame.
+        let &Step::Apply { effect, to, ref with, ref tags, from, ref level } = step else {
+            return self.act_otherwise(runner, step);
+        };
+        let Seat { scope, agent, .. } = runner.seat(self)?;
+        let (target, source) = (to.of(scope), from.map_or(agent, |who| who.of(scope)));
+        let (params, tags) = (Params::new(), tags.clone());
+        let mut spec =
+            EffectSpec { effect, source, level: scope.level(), params, tags, captured: true };
+        if level.is_some() || !with.is_empty() {
+            self.evaluate(runner, |_, env| {
+                spec.level = level.as_ref().map_or(Ok(spec.level), |it| env.number(it))?;
+                with.iter()
+                    .try_for_each(|(key, it)| env.number(it).map(|it| spec.params.set(*key, it)))
+            })?;
+        }
+        match target {
+            Some(target) => drop(self.apply_or_report(target, &spec)),
+            None => self.emit(runner.actor(), EventKinds::REFUSALS, || EventKind::EffectRefused {
+                effect,
+                error: ApplyError::NoTarget,
+            }),
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn act_otherwise(&mut self, runner: impl Runner, step: &Step) -> Taken {
         match step {
             Step::Commit { only } => {
-                if let Owner::Activation(run) = self.task(id)?.owner {
-                    self.commit_or_end(id.actor, run, *only);
-                }
-            }
-            &Step::Apply { effect, to, ref with, ref tags, from, ref level } => {
-                let (target, spec) = self.evaluate(id, |task, env| {
-                    let level =
-                        level.as_ref().map_or(Ok(env.bindings.level), |it| env.number(it))?;
-                    let source = from.map_or(task.agent, |who| who.of(&task.scope));
-                    Ok((
-                        to.of(&task.scope),
-                        EffectSpec {
-                            effect,
-                            source,
-                            level,
-                            params: env.params(with)?,
-                            tags: tags.clone(),
-                            captured: true,
-                        },
-                    ))
-                })?;
-                match target {
-                    Some(target) => drop(self.apply_or_report(target, &spec)),
-                    None => self.emit(id.actor, EventKinds::REFUSALS, || {
-                        EventKind::EffectRefused { effect, error: ApplyError::NoTarget }
-                    }),
+                if let Owner::Activation(run) = runner.seat(self)?.owner {
+                    self.commit_or_end(runner.actor(), run, *only);
                 }
             }
             Step::Remove { effect, from, tags, stacks } => {
-                let stacks = self.evaluate(id, |_, env| {
+                let stacks = self.evaluate(runner, |_, env| {
                     stacks.as_ref().map_or(Ok(u32::MAX), |it| env.count(it))
                 })?;
-                let holder = self.whom(id, *from)?;
+                let holder = self.whom(runner, *from)?;
                 let _ = effect.map(|effect| {
                     self.for_instances(holder, effect, None, |world, it| {
                         world.remove_stacks(it, stacks)
@@ -66,14 +72,16 @@ impl Context<'_> {
                 if !tags.is_empty() {
                     let _ = self.remove_tagged(holder, tags);
                 } else if let (None, Store::Effect(serial)) =
-                    (effect, self.task(id)?.scope.bindings.store)
+                    (effect, runner.seat(self)?.scope.bindings.store)
                 {
-                    let _ =
-                        self.remove_stacks(crate::EffectHandle { actor: id.actor, serial }, stacks);
+                    let _ = self.remove_stacks(
+                        crate::EffectHandle { actor: runner.actor(), serial },
+                        stacks,
+                    );
                 }
             }
             Step::Adjust { effect, on, extend, shorten, paused, level } => {
-                let changes = self.evaluate(id, |_, env| {
+                let changes = self.evaluate(runner, |_, env| {
                     Ok([
                         level.as_ref().map(|it| env.number(it)).transpose()?.map(Adjustment::Level),
                         paused.map(
@@ -91,7 +99,7 @@ impl Context<'_> {
                             .map(Adjustment::Shorten),
                     ])
                 })?;
-                let holder = self.whom(id, *on)?;
+                let holder = self.whom(runner, *on)?;
                 for change in changes.into_iter().flatten() {
                     let _ = self.for_instances(holder, *effect, None, |world, handle| {
                         world.adjust_effect(handle, change)
@@ -99,13 +107,13 @@ impl Context<'_> {
                 }
             }
             Step::Cue { tag, on, magnitude } => {
-                let cue = self.evaluate(id, |task, env| {
-                    let Some(actor) = on.of(&task.scope).and_then(|it| env.view.actor(it).ok())
+                let cue = self.evaluate(runner, |seat, env| {
+                    let Some(actor) = on.of(seat.scope).and_then(|it| env.view.actor(it).ok())
                     else {
                         return Ok(None);
                     };
                     let position =
-                        task.scope.aim().and_then(|aim| aim.point).unwrap_or(actor.position());
+                        seat.scope.aim().and_then(|aim| aim.point).unwrap_or(actor.position());
                     let (level, stacks) = (env.bindings.level, env.bindings.stacks);
                     Ok(Some((
                         actor.id(),
@@ -114,7 +122,7 @@ impl Context<'_> {
                             magnitude: env.number(magnitude)?,
                             level,
                             stacks,
-                            instigator: task.agent,
+                            instigator: seat.agent,
                             position,
                         },
                     )))
@@ -122,10 +130,10 @@ impl Context<'_> {
                 cue.into_iter().for_each(|(actor, cue)| self.execute_cue(actor, cue));
             }
             Step::Send { event, to, target, magnitude, with, tags } => {
-                let event = self.evaluate(id, |task, env| {
+                let event = self.evaluate(runner, |seat, env| {
                     let (instigator, target) =
-                        (task.agent, target.unwrap_or(Who::Target).of(&task.scope));
-                    let by_effect = matches!(task.cause, crate::Cause::Effect { .. });
+                        (seat.agent, target.unwrap_or(Who::Target).of(seat.scope));
+                    let by_effect = matches!(seat.cause, crate::Cause::Effect { .. });
                     Ok(GameplayEvent {
                         instigator,
                         target,
@@ -135,28 +143,29 @@ impl Context<'_> {
                         tag: *event,
                     })
                 })?;
-                let _ = self.send(self.whom(id, *to)?, event);
+                let _ = self.send(self.whom(runner, *to)?, event);
             }
             Step::Activate { ability, tags, target, with } => {
-                let (params, aim) =
-                    self.evaluate(id, |task, env| Ok((env.params(with)?, task.scope.aim.clone())))?;
-                let target = self.who(id, target.unwrap_or(Who::Target))?;
-                for ability in self.abilities_named(id.actor, *ability, tags) {
+                let (params, aim) = self.evaluate(runner, |seat, env| {
+                    Ok((env.params(with)?, seat.scope.aim.clone()))
+                })?;
+                let target = self.who(runner, target.unwrap_or(Who::Target))?;
+                for ability in self.abilities_named(runner.actor(), *ability, tags) {
                     self.activate_or_report(
-                        id.actor,
+                        runner.actor(),
                         &Activate { ability, target, aim: aim.clone(), params: params.clone() },
                         None,
                     );
                 }
             }
             Step::Cancel { ability, tags, on } => {
-                self.cancel_where(self.whom(id, *on)?, |other, def| {
+                self.cancel_where(self.whom(runner, *on)?, |other, def| {
                     Some(other) == *ability || def.tags.has_any(tags)
                 });
             }
             Step::Cooldown { ability, change, tags, on } => {
-                let (change, own) = self.evaluate(id, |task, env| {
-                    let own = if let Store::Ability(own) = task.scope.bindings.store {
+                let (change, own) = self.evaluate(runner, |seat, env| {
+                    let own = if let Store::Ability(own) = seat.scope.bindings.store {
                         Some(own)
                     } else {
                         None
@@ -169,7 +178,7 @@ impl Context<'_> {
                         }
                     })
                 })?;
-                let (holder, library) = (self.whom(id, *on)?, self.library);
+                let (holder, library) = (self.whom(runner, *on)?, self.library);
                 let mut named =
                     self.abilities_named(holder, ability.or(own.filter(|_| tags.is_empty())), tags);
                 // Abilities that share a cooldown change it once.
@@ -181,43 +190,11 @@ impl Context<'_> {
                     .into_iter()
                     .for_each(|ability| drop(self.change_cooldown(holder, ability, change)));
             }
-            Step::Spawn { archetype, at, then } => {
-                let scope = &self.task(id)?.scope;
-                let (Some(parent), Some(beside)) = (
-                    self.stored(id.actor),
-                    at.unwrap_or_default().of(scope).and_then(|it| self.stored(it)),
-                ) else {
-                    return Ok(());
-                };
-                let position = scope
-                    .aim()
-                    .and_then(|aim| aim.point)
-                    .filter(|_| at.is_none())
-                    .unwrap_or(beside.avatar.pose.position);
-                let spawn = parent
-                    .identity
-                    .team
-                    .iter()
-                    .fold(Spawn::new(*archetype), Spawn::team)
-                    .at(position)
-                    .facing(parent.avatar.pose.facing);
-                let spawned =
-                    self.spawn(&parent.identity.party.into_iter().fold(spawn, Spawn::party));
-                self.enter_each(id, *then, Vec::from_iter(spawned))?;
-            }
-            Step::Despawn { who } => drop(self.despawn(self.whom(id, *who)?)),
-            Step::Let { name, value } => {
-                let value = self.evaluate(id, |_, env| env.number(value))?;
-                self.set_local(id, *name, value)?;
-            }
-            Step::Set { var, value, of } => {
-                let value = self.evaluate(id, |_, env| env.number(value))?;
-                self.set(id, *var, value, *of)?;
-            }
+            Step::Despawn { who } => drop(self.despawn(self.whom(runner, *who)?)),
             Step::Custom(custom) => {
-                let scope = &mut self.task_mut(id)?.scope;
-                let dice = scope.dice.fork();
-                let mut scope = Scope { dice, ..scope.clone() };
+                let mut scope = self.evaluate(runner, |seat, env| {
+                    Ok(Scope { dice: env.with_dice(Dice::fork), ..seat.scope.clone() })
+                })?;
                 custom.run(self, &mut scope)?;
             }
             _ => {}
@@ -240,41 +217,5 @@ impl Context<'_> {
             .collect();
         named.sort_by_key(|&it| abilities[it].rank);
         named
-    }
-
-    fn set_local(&mut self, id: TaskId, name: Key, value: f64) -> Taken {
-        let family = self.task(id)?.family;
-        let tasks =
-            self.edit(id.actor, Sections::SCRIPTS).into_iter().flat_map(|it| &mut it.scripts.tasks);
-        tasks
-            .filter(|task| task.family == family)
-            .for_each(|task| task.scope.locals.set(name, value));
-        Ok(())
-    }
-
-    fn set(&mut self, id: TaskId, name: Key, value: f64, of: Option<AbilityId>) -> Taken {
-        let scope = &self.task(id)?.scope;
-        if let Some(ability) = of {
-            // An ability that is not granted has nothing to set.
-            let _ = self.set_var(id.actor, ability, name, value);
-            return Ok(());
-        } else if scope.locals.get(name).is_some() {
-            return self.set_local(id, name, value);
-        }
-        let store = scope.bindings.store;
-        self.stored(id.actor)
-            .and_then(|it| it.vars(store)?.get(name))
-            .ok_or(FormulaError::UnsetVariable(name))?;
-        match store {
-            Store::Ability(ability) => drop(self.set_var(id.actor, ability, name, value)),
-            Store::Effect(serial) => {
-                let effect = self
-                    .edit(id.actor, Sections::EFFECTS)
-                    .and_then(|it| it.effects.get_mut(serial));
-                effect.into_iter().for_each(|effect| effect.details_mut().vars.set(name, value));
-            }
-            Store::Nowhere => {}
-        }
-        Ok(())
     }
 }

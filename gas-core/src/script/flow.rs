@@ -4,7 +4,10 @@ use gas_tags::{Tag, TagSet};
 
 use super::task::{Halt, Taken};
 use super::{Frame, FrameKind, Role, Step, Steps, TaskId, Wait, Who};
-use crate::{ActorId, Context, Cue, EffectId, EffectSpec, EndReason, Owner, Scope, Sections};
+use crate::{
+    ActorId, ArchetypeId, Context, Cue, EffectId, EffectSpec, EndReason, Owner, Scope, Sections,
+    Spawn,
+};
 
 impl Context<'_> {
     /// Takes one step.
@@ -23,7 +26,7 @@ impl Context<'_> {
                 self.enter_loop(id, *steps, FrameKind::Repeat { times, round: 0, outer_index })
             }
             Step::ForEach(selection) => {
-                let chosen = self.evaluate(id, |task, env| selection.choose(&task.scope, env))?;
+                let chosen = self.evaluate(id, |seat, env| selection.choose(seat.scope, env))?;
                 self.enter_each(id, selection.steps, chosen)
             }
             Step::Race(branches) => self.branch(
@@ -38,6 +41,15 @@ impl Context<'_> {
             ),
             Step::With { effects, tags, cues, steps, effects_on } => {
                 self.enter_with(id, effects, *effects_on, tags, cues, *steps)
+            }
+            Step::Spawn { archetype, at, then } => self.spawn_beside(id, *archetype, *at, *then),
+            Step::Let { name, value } => {
+                let value = self.evaluate(id, |_, env| env.number(value))?;
+                self.set_local(id, *name, value)
+            }
+            Step::Set { var, value, of } => {
+                let value = self.evaluate(id, |_, env| env.number(value))?;
+                self.set(id, *var, value, *of)
             }
             Step::End => {
                 self.end_family(id, EndReason::Completed);
@@ -70,7 +82,7 @@ impl Context<'_> {
         Ok(())
     }
 
-    pub(super) fn enter_each(&mut self, id: TaskId, steps: Steps, mut rest: Vec<ActorId>) -> Taken {
+    fn enter_each(&mut self, id: TaskId, steps: Steps, mut rest: Vec<ActorId>) -> Taken {
         rest.reverse();
         let bindings = &self.task(id)?.scope.bindings;
         self.enter_loop(
@@ -78,6 +90,36 @@ impl Context<'_> {
             steps,
             FrameKind::Each { rest, outer_target: bindings.target, outer_index: bindings.index },
         )
+    }
+
+    fn spawn_beside(
+        &mut self,
+        id: TaskId,
+        archetype: ArchetypeId,
+        at: Option<Who>,
+        then: Steps,
+    ) -> Taken {
+        let scope = &self.task(id)?.scope;
+        let (Some(parent), Some(beside)) = (
+            self.stored(id.actor),
+            at.unwrap_or_default().of(scope).and_then(|it| self.stored(it)),
+        ) else {
+            return Ok(());
+        };
+        let position = scope
+            .aim()
+            .and_then(|aim| aim.point)
+            .filter(|_| at.is_none())
+            .unwrap_or(beside.avatar.pose.position);
+        let spawn = parent
+            .identity
+            .team
+            .iter()
+            .fold(Spawn::new(archetype), Spawn::team)
+            .at(position)
+            .facing(parent.avatar.pose.facing);
+        let spawned = self.spawn(&parent.identity.party.into_iter().fold(spawn, Spawn::party));
+        self.enter_each(id, then, Vec::from_iter(spawned))
     }
 
     fn enter_with(

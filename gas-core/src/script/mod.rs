@@ -3,10 +3,13 @@
 mod act;
 mod custom;
 mod flow;
+mod opening;
 mod request;
+mod runner;
 mod select;
 mod step;
 mod task;
+mod vars;
 mod wait;
 
 use gas_tags::Tag;
@@ -15,6 +18,7 @@ use smallvec::SmallVec;
 
 pub use custom::CustomStep;
 pub(crate) use custom::StepEntry;
+pub(crate) use opening::Opening;
 pub use request::{RequestId, TargetData};
 pub(crate) use step::{Answerer, Step};
 pub use step::{Steps, Who};
@@ -41,7 +45,7 @@ clone_in_place!(Scripts { tasks, alarms, numbered, alarms_numbered });
 
 impl Scripts {
     #[inline(always)]
-    fn position(&self, serial: Serial) -> Option<usize> {
+    pub fn position(&self, serial: Serial) -> Option<usize> {
         find_serial(&self.tasks, serial, |task| task.serial)
     }
 

@@ -130,7 +130,7 @@ impl Context<'_> {
             return Ok(());
         };
         let (params, target) =
-            self.evaluate(id, |task, env| Ok((env.params(with)?, task.scope.target())))?;
+            self.evaluate(id, |seat, env| Ok((env.params(with)?, seat.scope.target())))?;
         let patience = self.timeout(id, timeout.as_ref())?.unwrap_or(limits::REQUEST_WAIT);
         let asker = if detached { self.detach(id)? } else { id };
         let request =
@@ -177,7 +177,7 @@ impl Context<'_> {
         let Some(&Step::Request { on_result, .. }) = task.current(self.library) else {
             return Err(CommandError::NoSuchRequest);
         };
-        self.state.cause = task.cause;
+        self.state.stage.cause = task.cause;
         if !data.is_empty() {
             for index in 0..data.actors.len().max(1) {
                 let one = TargetData {

@@ -290,6 +290,26 @@ impl Step {
         }
     }
 
+    /// Whether it acts at once, and leaves its script as it is.
+    #[inline]
+    pub fn is_action(&self) -> bool {
+        use Step::*;
+        matches!(
+            self,
+            Commit { .. }
+                | Apply { .. }
+                | Remove { .. }
+                | Adjust { .. }
+                | Cue { .. }
+                | Send { .. }
+                | Activate { .. }
+                | Cancel { .. }
+                | Cooldown { .. }
+                | Despawn { .. }
+                | Custom(_)
+        )
+    }
+
     /// Whether time can pass in this step itself.
     pub fn waits(&self) -> bool {
         match self {

@@ -3,8 +3,8 @@
 use smallvec::{SmallVec, smallvec};
 
 use super::{Bond, Frame, FrameKind, Role, Step, Steps, Task, TaskId, Wait};
-use crate::actor::Presence;
-use crate::formula::{Env, Store};
+use crate::formula::Store;
+use crate::list::first_from;
 use crate::world::Job;
 use crate::{
     ActorId, Cause, Context, EndReason, EventKind, EventKinds, Fault, FormulaError, Owner, Params,
@@ -41,7 +41,7 @@ impl Context<'_> {
     /// It runs up to its first wait whatever happens, and from there on only while `owner` lasts.
     pub fn run_steps(&mut self, steps: Steps, scope: Scope, owner: Owner) {
         let agent = Some(scope.owner());
-        self.start_steps(Start { steps, scope, owner, agent, cause: self.state.cause });
+        self.start_steps(Start { steps, scope, owner, agent, cause: self.state.stage.cause });
     }
 
     pub(crate) fn start_steps(&mut self, start: Start) {
@@ -66,17 +66,6 @@ impl Context<'_> {
         }
     }
 
-    /// Runs a `Script` ability, as the job at hand.
-    #[inline(always)]
-    pub(crate) fn run_body(&mut self, start: Start, run: Serial) {
-        let actor = start.scope.owner();
-        match self.add_task(start, Role::Body(run), Bond::Strict, None) {
-            Some(id) if self.state.agenda.is_quiet() => self.resume(actor, id.serial),
-            Some(id) => self.continue_with(actor, Job::Resume(id.serial)),
-            None => self.end_run(actor, run, EndReason::Completed),
-        }
-    }
-
     #[inline(always)]
     pub(super) fn add_task(
         &mut self,
@@ -85,16 +74,33 @@ impl Context<'_> {
         bond: Bond,
         family: Option<Serial>,
     ) -> Option<TaskId> {
-        let Start { steps, scope, owner, agent, cause } = start;
-        let (actor, block) = (scope.owner(), steps.0?);
-        let (holder, spares) = self.edit_with_spares(actor, Sections::SCRIPTS)?;
-        if bond != Bond::Detached && holder.identity.presence == Presence::Departed {
+        let actor = start.steps.0.map(|_| start.scope.owner())?;
+        let holder = self.edit(actor, Sections::SCRIPTS)?;
+        if bond != Bond::Detached && holder.is_departed() {
             return None;
         }
-        let serial = holder.scripts.numbered.next();
-        let family = family.unwrap_or(serial);
-        spares.tasks.push_with(&mut holder.scripts.tasks, || Task {
-            serial,
+        let id = TaskId { actor, serial: holder.scripts.numbered.next() };
+        self.store_task(id, start, role, bond, family.unwrap_or(id.serial));
+        Some(id)
+    }
+
+    #[inline(always)]
+    pub(super) fn store_task(
+        &mut self,
+        id: TaskId,
+        start: Start,
+        role: Role,
+        bond: Bond,
+        family: Serial,
+    ) {
+        let Start { steps: Steps(Some(block)), scope, owner, agent, cause } = start else { return };
+        let Some(mut editor) = self.open(id.actor) else { return };
+        let (holder, spares) = editor.edit_with_spares(Sections::SCRIPTS);
+        let tasks = &mut holder.scripts.tasks;
+        // An opening's number may be older than those of the tasks that it has started.
+        let at = first_from(tasks, id.serial, |task| task.serial);
+        spares.tasks.push_with(tasks, || Task {
+            serial: id.serial,
             family,
             role,
             owner,
@@ -106,7 +112,9 @@ impl Context<'_> {
             wait: Wait::Nothing,
             deadline: Time::NEVER,
         });
-        Some(TaskId { actor, serial })
+        if at + 1 < tasks.len() {
+            tasks[at..].rotate_right(1);
+        }
     }
 
     /// Starts a list beside a task, in a copy of its scope.
@@ -139,10 +147,10 @@ impl Context<'_> {
         while let Some(cause) =
             self.task(id).ok().filter(|task| task.wait == Wait::Nothing).map(|task| task.cause)
         {
-            self.state.cause = cause;
-            if !self.state.agenda.is_quiet() {
+            self.state.stage.cause = cause;
+            if !self.state.stage.agenda.is_quiet() {
                 return self.continue_with(actor, Job::Resume(serial));
-            } else if self.state.agenda.is_exhausted(1) {
+            } else if self.state.stage.agenda.is_exhausted(1) {
                 self.cut_chain(actor);
                 return self.end_family(id, EndReason::Faulted);
             }
@@ -181,27 +189,10 @@ impl Context<'_> {
         scripts.position(id.serial).map(|at| &mut scripts.tasks[at]).ok_or(Halt::Gone)
     }
 
-    /// Evaluates formulas in a task's scope, and keeps the random draws that they make.
-    #[inline(always)]
-    pub(super) fn evaluate<T>(
-        &mut self,
-        id: TaskId,
-        read: impl FnOnce(&Task, &Env<'_>) -> Result<T, FormulaError>,
-    ) -> Taken<T> {
-        let task = self.task(id)?;
-        let env = Env::of(self.view(), &task.scope);
-        let (value, dice) = (read(task, &env)?, env.dice.get());
-        if dice != task.scope.dice {
-            self.task_mut(id)?.scope.dice = dice;
-        }
-        Ok(value)
-    }
-
     /// Takes a task out, and releases what it holds.
     pub(super) fn remove_task(&mut self, id: TaskId) {
-        let Some((holder, spares)) = self.edit_with_spares(id.actor, Sections::SCRIPTS) else {
-            return;
-        };
+        let Some(mut editor) = self.open(id.actor) else { return };
+        let (holder, spares) = editor.edit_with_spares(Sections::SCRIPTS);
         let scripts = &mut holder.scripts;
         let Some(at) = scripts.position(id.serial) else { return };
         let Task { bond, wait, agent, ref frames, .. } = scripts.tasks[at];

@@ -108,7 +108,7 @@ impl Context<'_> {
 
     /// Waits for a notify of the montage that is playing, or for its end. With neither, it goes on.
     fn wait_in_montage(&mut self, id: TaskId, notify: Option<Key>) -> Taken {
-        let Some(playing) = self.stored(id.actor).and_then(|it| it.montage) else { return Ok(()) };
+        let Some(playing) = self.stored(id.actor).and_then(|it| *it.montage) else { return Ok(()) };
         let point = notify.and_then(|it| self.library.montages[playing.montage].notify(it));
         let at = point.map_or(playing.ends, |it| playing.reaches(it));
         if at <= self.now() {
@@ -165,7 +165,7 @@ impl Context<'_> {
     pub(crate) fn reach_deadline(&mut self, actor: ActorId, serial: Serial) {
         let id = TaskId { actor, serial };
         let Ok((wait, cause)) = self.task(id).map(|task| (task.wait, task.cause)) else { return };
-        self.state.cause = cause;
+        self.state.stage.cause = cause;
         match wait {
             Wait::Until | Wait::Event(_) | Wait::Press(_) => {
                 self.end_family(id, EndReason::Completed)
@@ -175,7 +175,7 @@ impl Context<'_> {
                 // So that a montage which the next step plays does not interrupt this one at its last instant.
                 if self
                     .stored(actor)
-                    .and_then(|it| it.montage)
+                    .and_then(|it| *it.montage)
                     .is_some_and(|it| it.ends <= self.now())
                 {
                     self.end_montage(actor, false);

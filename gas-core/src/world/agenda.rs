@@ -2,8 +2,10 @@
 
 use gas_tags::Tag;
 
-use super::clone_in_place;
+use super::{Stage, clone_in_place};
 use crate::ability::Signal;
+use crate::list::push_with;
+use crate::script::Opening;
 use crate::{AbilityId, ActorId, Cause, Context, EndReason, Fault, GameplayEvent, Serial, limits};
 
 /// How many links of a runaway chain its fault names.
@@ -16,6 +18,7 @@ pub(crate) struct Heard(pub u32);
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Job {
     Begin(Serial),
+    Open(Opening),
     Signal(Serial, Signal),
     Ended(Serial),
     Passive(AbilityId),
@@ -72,75 +75,81 @@ impl Agenda {
     }
 }
 
+impl Stage {
+    #[inline(always)]
+    pub fn queue(&mut self, actor: ActorId, job: Job) {
+        let depth = self.agenda.path.len() as u32;
+        push_with(&mut self.agenda.fresh, || Queued { actor, job, cause: self.cause, depth });
+    }
+}
+
 impl Context<'_> {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn queue(&mut self, actor: ActorId, job: Job) {
-        let agenda = &mut self.state.agenda;
-        agenda.fresh.push(Queued {
-            actor,
-            job,
-            cause: self.state.cause,
-            depth: agenda.path.len() as u32,
-        });
+        self.state.stage.queue(actor, job);
     }
 
     /// Goes on with the job at hand once all that it has set off, or will, has run.
     #[inline]
     pub(crate) fn continue_with(&mut self, actor: ActorId, job: Job) {
-        let agenda = &mut self.state.agenda;
+        let agenda = &mut self.state.stage.agenda;
         let depth = agenda.path.len().saturating_sub(1) as u32;
-        agenda.stack.push(Queued { actor, job, cause: self.state.cause, depth });
+        agenda.stack.push(Queued { actor, job, cause: self.state.stage.cause, depth });
     }
 
     #[inline]
     pub(crate) fn unsettle(&mut self, actor: ActorId) {
-        self.state.agenda.unsettled.push(actor);
+        self.state.stage.agenda.unsettled.push(actor);
     }
 
     /// Runs everything that a command or a timer has set off.
     #[inline]
     pub(crate) fn settle(&mut self) {
-        if !self.state.agenda.is_quiet() {
+        if !self.state.stage.agenda.is_quiet() {
             self.work_off();
         }
-        self.state.cause = Cause::Outside;
-        self.state.agenda.cut = false;
+        self.state.stage.cause = Cause::Outside;
+        self.state.stage.agenda.cut = false;
     }
 
     fn work_off(&mut self) {
         self.refresh_watchers();
         // One command may reach any number of actors, so each job that it queued has its own limits.
-        let mut roots = self.state.agenda.fresh.len();
+        let mut roots = self.state.stage.agenda.fresh.len();
         loop {
-            let agenda = &mut self.state.agenda;
-            while let Some(fresh) = agenda.fresh.pop() {
-                agenda.stack.push(fresh);
+            let agenda = &mut self.state.stage.agenda;
+            while let [_, .., last] = agenda.fresh[..] {
+                agenda.stack.push(last);
+                agenda.fresh.pop();
             }
-            let Some(Queued { actor, job, cause, depth }) = agenda.stack.pop() else { break };
+            let next = if agenda.fresh.is_empty() { &mut agenda.stack } else { &mut agenda.fresh };
+            let Some(Queued { actor, job, cause, depth }) = next.pop() else { break };
             if agenda.stack.len() < roots {
                 (roots, agenda.work) = (agenda.stack.len(), 0);
             }
             agenda.path.truncate(depth as usize);
             agenda.path.push(cause);
-            self.state.cause = cause;
+            self.state.stage.cause = cause;
             self.perform(actor, job);
             self.refresh_watchers();
         }
-        let agenda = &mut self.state.agenda;
+        let agenda = &mut self.state.stage.agenda;
         agenda.heard.clear();
         agenda.path.clear();
         agenda.work = 0;
     }
 
+    #[inline(always)]
     fn perform(&mut self, actor: ActorId, job: Job) {
         // Scripts stop at the limit. The rest gets as much again, so that a death at the end still counts.
-        let exhausted = self.state.agenda.is_exhausted(2);
+        let exhausted = self.state.stage.agenda.is_exhausted(2);
         if exhausted {
             self.cut_chain(actor);
         }
         match job {
             Job::Ended(run) => self.conclude(actor, run),
             Job::Depart => self.depart(actor),
+            Job::Open(opening) => self.resume_opening(actor, opening),
             Job::Resume(task) => self.resume(actor, task),
             Job::MontageInterrupted(montage) => self.interrupt_montage_waits(actor, montage),
             Job::TagLost(tag) => self.end_triggered_by(actor, tag),
@@ -163,11 +172,11 @@ impl Context<'_> {
     /// Reports a runaway chain, once.
     #[cold]
     pub(crate) fn cut_chain(&mut self, actor: ActorId) {
-        if std::mem::replace(&mut self.state.agenda.cut, true) {
+        if std::mem::replace(&mut self.state.stage.agenda.cut, true) {
             return;
         }
         let mut links = Vec::new();
-        for &cause in self.state.agenda.path.iter().chain([&self.state.cause]).rev() {
+        for &cause in self.state.stage.agenda.path.iter().chain([&self.state.stage.cause]).rev() {
             if cause != Cause::Outside && !links.contains(&cause) && links.len() < LINKS_NAMED {
                 links.insert(0, cause);
             }

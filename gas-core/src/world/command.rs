@@ -237,7 +237,8 @@ impl Context<'_> {
             Command::PlayMontage { who, montage } => drop(self.play_montage(who, montage)?),
             Command::StopMontage { who } => self.stop_montage(self.actor(who)?.id()),
             Command::BeginBatch => {
-                self.state.batch.depth = self.state.batch.depth.saturating_add(1).min(u32::MAX / 2)
+                self.state.stage.batch.depth =
+                    self.state.stage.batch.depth.saturating_add(1).min(u32::MAX / 2)
             }
             Command::EndBatch => self.end_batches(1),
             Command::Listen(kinds) => self.listen(kinds),
@@ -251,7 +252,7 @@ impl Context<'_> {
 
     #[inline]
     pub(super) fn advance(&mut self, duration: Duration) {
-        if self.state.batch.depth > 0 {
+        if self.state.stage.batch.depth > 0 {
             self.end_batches(u32::MAX);
             self.settle();
         }
@@ -261,11 +262,11 @@ impl Context<'_> {
     pub(crate) fn listen(&mut self, kinds: EventKinds) {
         let for_clients =
             if self.state.outgoing.is_some() { EventKinds::RECORDED } else { EventKinds::empty() };
-        (self.state.listening, self.state.wanted) = (kinds, kinds | for_clients);
+        (self.state.listening, self.state.stage.wanted) = (kinds, kinds | for_clients);
     }
 
     fn end_batches(&mut self, count: u32) {
-        self.state.batch.depth = self.state.batch.depth.saturating_sub(count);
+        self.state.stage.batch.depth = self.state.stage.batch.depth.saturating_sub(count);
         self.flush_attributes();
     }
 

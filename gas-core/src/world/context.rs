@@ -1,10 +1,10 @@
 use std::fmt;
 
-use super::state::{SpareLists, State};
+use super::State;
 use crate::actor::{Actor, Presence};
 use crate::{
-    ActorId, ActorRef, CommandError, Event, EventKind, EventKinds, Fault, Library, Named, Narrate,
-    Narrator, Sections, StaleActor, Time,
+    ActorId, ActorRef, CommandError, EventKind, EventKinds, Fault, Library, Named, Narrate,
+    Narrator, StaleActor, Time,
 };
 
 /// A world, to read.
@@ -24,7 +24,7 @@ impl<'a> View<'a> {
     /// The present.
     #[inline]
     pub fn now(self) -> Time {
-        self.state.now
+        self.state.stage.now
     }
 
     /// One actor.
@@ -90,7 +90,7 @@ impl<'a> Context<'a> {
     /// The present.
     #[inline]
     pub fn now(&self) -> Time {
-        self.state.now
+        self.state.stage.now
     }
 
     /// One actor, to read.
@@ -121,32 +121,6 @@ impl<'a> Context<'a> {
         id.name(self.library).map(drop).ok_or(CommandError::UnknownId)
     }
 
-    /// The only way to write an actor: it stamps the section, and tells those who follow it.
-    #[inline(always)]
-    pub(crate) fn edit(&mut self, actor: ActorId, section: Sections) -> Option<&mut Actor> {
-        self.edit_with_spares(actor, section).map(|it| it.0)
-    }
-
-    /// The same, for adding or removing an activation or a task.
-    #[inline(always)]
-    pub(crate) fn edit_with_spares(
-        &mut self,
-        actor: ActorId,
-        section: Sections,
-    ) -> Option<(&mut Actor, &mut SpareLists)> {
-        let State { actors, agenda, revision, machine, spares, .. } = &mut *self.state;
-        let actor = actors.unstamped(actor).filter(|_| machine.writes(actor))?;
-        actor.watch.write(section, *revision, &mut agenda.unsettled);
-        Some((actor, spares))
-    }
-
-    pub(crate) fn edit_all(&mut self, actor: ActorId) -> Option<&mut Actor> {
-        for section in Sections::all() {
-            self.edit(actor, section);
-        }
-        self.state.actors.unstamped(actor)
-    }
-
     #[inline(always)]
     pub(crate) fn emit(
         &mut self,
@@ -154,10 +128,8 @@ impl<'a> Context<'a> {
         group: EventKinds,
         kind: impl FnOnce() -> EventKind,
     ) {
-        let state = &mut *self.state;
-        if state.wanted.contains(group) && state.machine.writes(actor) {
-            let (at, cause) = (state.now, state.cause);
-            state.events.push_with(|| Event { at, actor, cause, kind: kind() });
+        if self.state.stage.machine.writes(actor) {
+            self.state.stage.emit(actor, group, kind);
         }
     }
 }

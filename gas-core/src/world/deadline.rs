@@ -42,9 +42,16 @@ impl Deadline {
 
     #[inline]
     pub fn due(self) -> Due {
-        use Due::*;
-        let all = [Cooldown, EffectTick, EffectEnd, Task, Alarm, Montage, Input, LastAlarm];
-        all[(self.tie >> 32) as usize % all.len()]
+        match (self.tie >> 32) % 8 {
+            0 => Due::Cooldown,
+            1 => Due::EffectTick,
+            2 => Due::EffectEnd,
+            3 => Due::Task,
+            4 => Due::Alarm,
+            5 => Due::Montage,
+            6 => Due::Input,
+            _ => Due::LastAlarm,
+        }
     }
 
     #[inline]

@@ -187,7 +187,7 @@ impl World {
     /// Whether a batch is open. Attributes are not worked out until it ends, so save only outside one.
     #[inline]
     pub fn is_in_batch(&self) -> bool {
-        self.state.batch.depth > 0
+        self.state.stage.batch.depth > 0
     }
 
     /// Makes several changes, such as a gear swap, and clamps attributes once, at the end.

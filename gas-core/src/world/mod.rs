@@ -4,8 +4,11 @@ mod agenda;
 mod command;
 mod context;
 mod deadline;
+mod editor;
 mod error;
 mod methods;
+mod stage;
+mod stamps;
 mod state;
 mod timers;
 mod watch;
@@ -19,9 +22,12 @@ pub(crate) use agenda::{Heard, Job};
 pub use command::Command;
 pub use context::{Context, View};
 pub(crate) use deadline::Due;
+pub(crate) use editor::Editor;
 pub use error::CommandError;
+pub(crate) use stage::Stage;
+pub(crate) use stamps::Watch;
 pub(crate) use state::{State, clone_in_place};
-pub(crate) use watch::{Subscriptions, Watch};
+pub(crate) use watch::Subscriptions;
 
 use crate::{ActorId, ActorRef, Event, Library, Revision, StaleActor, Time};
 
@@ -52,7 +58,11 @@ impl World {
     pub fn new(library: Arc<Library>, seed: u64) -> Self {
         Self {
             library,
-            state: State { seed, revision: Revision(1), ..State::default() },
+            state: State {
+                seed,
+                stage: Stage { revision: Revision(1), ..Stage::default() },
+                ..State::default()
+            },
             journal: None,
         }
     }
@@ -72,7 +82,7 @@ impl World {
     /// The present.
     #[inline]
     pub fn now(&self) -> Time {
-        self.state.now
+        self.state.stage.now
     }
 
     /// One actor, to read.
@@ -82,27 +92,34 @@ impl World {
     }
 
     /// The events that have not been drained, in causal order.
+    #[inline]
     pub fn events(&self) -> &[Event] {
-        &self.state.events
+        &self.state.stage.events
+    }
+
+    /// Forgets the events. Reading [`events`](Self::events) and then this is the quickest way to drain them.
+    #[inline]
+    pub fn clear_events(&mut self) {
+        self.state.stage.events.clear();
     }
 
     /// Takes the events, and gives the world beside them for looking things up.
     #[inline]
     pub fn drain_events(&mut self, mut each: impl FnMut(View<'_>, Event)) {
-        let mut events = std::mem::take(&mut self.state.events);
+        let mut events = std::mem::take(&mut self.state.stage.events);
         events.drain(|event| each(self.view(), event));
-        self.state.events = events;
+        self.state.stage.events = events;
     }
 
     /// Takes the events as a list, so that the world can be changed while they are read.
     pub fn take_events(&mut self) -> Vec<Event> {
-        self.state.events.edit(std::mem::take)
+        self.state.stage.events.edit(std::mem::take)
     }
 
     /// Marks the present for [`ActorRef::changed_since`].
     pub fn checkpoint(&mut self) -> Revision {
-        let Revision(current) = self.state.revision;
-        std::mem::replace(&mut self.state.revision, Revision(current.saturating_add(1)))
+        let Revision(current) = self.state.stage.revision;
+        std::mem::replace(&mut self.state.stage.revision, Revision(current.saturating_add(1)))
     }
 
     /// Attaches a journal, or none, and returns the one that was attached. A clone has none.
@@ -133,12 +150,13 @@ impl World {
         command: impl FnOnce() -> Command,
         act: impl FnOnce(&mut Context<'_>) -> T,
     ) -> T {
-        let first_event = self.state.events.len();
+        let first_event = self.state.stage.events.len();
+        self.state.remote_events.clear();
         let mut world = self.context();
         let outcome = act(&mut world);
         world.settle();
         world.run_until(world.now());
-        if self.state.outgoing.is_some() || self.state.has_remote_events {
+        if self.state.outgoing.is_some() || !self.state.remote_events.is_empty() {
             self.keep_outgoing(first_event);
         }
         if self.journal.is_some() {
@@ -156,10 +174,10 @@ impl World {
 
     /// Takes over another world's content and state. Every actor counts as written.
     pub(crate) fn replace_with(&mut self, other: Self) {
-        let (revision, outgoing) = (self.state.revision, self.state.outgoing.take());
+        let (revision, outgoing) = (self.state.stage.revision, self.state.outgoing.take());
         let same_ids = self.library.fingerprint() == other.library.fingerprint();
         (self.library, self.state) = (other.library, other.state);
-        self.state.revision = revision;
+        self.state.stage.revision = revision;
         self.state.outgoing = outgoing.map(|events| if same_ids { events } else { Vec::new() });
         let mut world = self.context();
         world.listen(world.state.listening);
@@ -181,9 +199,9 @@ impl World {
     #[inline]
     fn show_journal(&mut self, show: impl FnOnce(&mut dyn Journal, &Self, &[Event])) {
         let Some(mut journal) = self.journal.take() else { return };
-        let events = std::mem::take(&mut self.state.events);
+        let events = std::mem::take(&mut self.state.stage.events);
         show(&mut *journal, self, &events);
-        (self.journal, self.state.events) = (Some(journal), events);
+        (self.journal, self.state.stage.events) = (Some(journal), events);
     }
 }
 

@@ -1,17 +1,9 @@
 use std::collections::BTreeSet;
 
-use super::agenda::Agenda;
-use super::timers::Timers;
-use crate::ability::Run;
+use super::Stage;
 use crate::actor::Actors;
-use crate::attribute::Batch;
-use crate::event::EventQueue;
-use crate::list::Spares;
-use crate::script::Task;
 use crate::space::Grid;
-use crate::{
-    ActorId, ArchetypeId, Cause, Event, EventKinds, Global, Packed, Revision, Serial, Time,
-};
+use crate::{ActorId, ArchetypeId, Event, EventKinds, Global, Packed, Serial};
 
 /// Implements `Clone` with a `clone_from` that reuses each field's memory, which a derive does not.
 macro_rules! clone_in_place {
@@ -35,7 +27,7 @@ pub(crate) use clone_in_place;
 /// All of a world but its content.
 #[derive(Debug, Default)]
 pub(crate) struct State {
-    pub now: Time,
+    pub stage: Stage,
     pub seed: u64,
     /// How many actors there have been, which seeds the next one.
     pub spawned: u64,
@@ -47,29 +39,17 @@ pub(crate) struct State {
     // Indexes, which can be rebuilt from the above.
     pub pool: BTreeSet<(ArchetypeId, ActorId)>,
     pub grid: Grid,
-    pub timers: Timers,
-
-    // The work of the command at hand.
-    pub batch: Batch,
-    pub agenda: Agenda,
-    pub cause: Cause,
-    pub spares: SpareLists,
 
     // What the game reads.
     pub listening: EventKinds,
-    /// What is listened for, and what clients need.
-    pub wanted: EventKinds,
     /// The events for clients, while a server takes them.
     pub outgoing: Option<Vec<Event>>,
-    /// Whether the command at hand has made events that are only for a client.
-    pub has_remote_events: bool,
-    pub machine: crate::replica::Machine,
-    pub events: EventQueue,
-    pub revision: Revision,
+    /// The places of the events that the command at hand has made only for a client.
+    pub remote_events: Vec<usize>,
 }
 
 clone_in_place!(State {
-    now,
+    stage,
     seed,
     spawned,
     actors,
@@ -78,24 +58,7 @@ clone_in_place!(State {
     data,
     pool,
     grid,
-    timers,
-    batch,
-    agenda,
-    cause,
-    spares,
     listening,
-    wanted,
     outgoing,
-    has_remote_events,
-    machine,
-    events,
-    revision
+    remote_events
 });
-
-#[derive(Debug, Default)]
-pub(crate) struct SpareLists {
-    pub runs: Spares<Run>,
-    pub tasks: Spares<Task>,
-}
-
-clone_in_place!(SpareLists { runs, tasks });

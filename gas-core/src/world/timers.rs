@@ -1,9 +1,10 @@
 //! Deadlines live in their actors. This queue is only an index over them.
 
-use super::clone_in_place;
 use super::deadline::{Deadline, Due};
 use super::wheel::Wheel;
+use super::{Stage, clone_in_place};
 use crate::actor::Actor;
+use crate::effect::ActiveEffect;
 use crate::{ActorId, Context, EffectHandle, Library, Serial, Time};
 
 /// A deadline that moves or goes leaves its entry behind, to be skipped when its time comes.
@@ -45,23 +46,25 @@ impl Actor {
         self.abilities.inputs.iter().for_each(|it| found(it.retry, Due::Input, Serial::default()));
     }
 
-    #[inline]
-    fn is_due(&self, deadline: Deadline) -> bool {
+    /// The place of what an entry is for, in its list, if that is still due then.
+    #[inline(always)]
+    fn place_of(&self, deadline: Deadline) -> Option<usize> {
         let (at, serial) = (deadline.at, deadline.serial());
+        let effect = |time: fn(&ActiveEffect) -> Time| {
+            let (effects, place) = (&self.effects.active, self.effects.position(serial)?);
+            (time(&effects[place]) == at && !effects[place].is_paused()).then_some(place)
+        };
+        let Self { scripts, abilities, montage, .. } = self;
         match deadline.due() {
-            Due::EffectTick => {
-                self.effects.get(serial).is_some_and(|it| it.next_tick == at && !it.is_paused())
-            }
-            Due::EffectEnd => {
-                self.effects.get(serial).is_some_and(|it| it.ends == at && !it.is_paused())
-            }
-            Due::Task => self.scripts.task(serial).is_some_and(|it| it.deadline == at),
+            Due::EffectTick => effect(|it| it.next_tick),
+            Due::EffectEnd => effect(|it| it.ends),
+            Due::Task => scripts.position(serial).filter(|&it| scripts.tasks[it].deadline == at),
             Due::Alarm | Due::LastAlarm => {
-                self.scripts.alarms.iter().any(|it| it.serial == serial && it.at == at)
+                scripts.alarms.iter().position(|it| it.serial == serial && it.at == at)
             }
-            Due::Montage => self.montage.is_some_and(|it| it.serial == serial && it.ends == at),
-            Due::Cooldown => self.abilities.cooldowns.iter().any(|it| it.deadline() == at),
-            Due::Input => self.abilities.inputs.iter().any(|it| it.retry == at),
+            Due::Montage => montage.iter().position(|it| it.serial == serial && it.ends == at),
+            Due::Cooldown => abilities.cooldowns.iter().position(|it| it.deadline() == at),
+            Due::Input => abilities.inputs.iter().position(|it| it.retry == at),
         }
     }
 }
@@ -69,63 +72,81 @@ impl Actor {
 impl crate::View<'_> {
     /// Time alone changes nothing before this instant. It may pass without a change too.
     pub fn next_deadline(self) -> Time {
-        self.state.timers.queue.first()
+        self.state.stage.timers.queue.first()
+    }
+}
+
+impl Stage {
+    #[inline(always)]
+    pub fn schedule(&mut self, actor: ActorId, at: Time, due: Due, serial: Serial) {
+        if at != Time::NEVER {
+            self.timers.queue.push(Deadline::new(actor, at, due, serial));
+        }
     }
 }
 
 impl Context<'_> {
-    #[inline(always)]
+    #[inline]
     pub(crate) fn schedule(&mut self, actor: ActorId, at: Time, due: Due, serial: Serial) {
-        if at != Time::NEVER {
-            self.state.timers.queue.push(Deadline::new(actor, at, due, serial));
-        }
+        self.state.stage.schedule(actor, at, due, serial);
     }
 
     /// Fires each timer up to `end` at its own instant, and then moves the clock there.
     #[inline(always)]
     pub(crate) fn run_until(&mut self, end: Time) {
-        if !self.state.timers.queue.is_quiet_until(end) {
+        if !self.state.stage.timers.queue.is_quiet_until(end) {
             self.fire_until(end);
         }
-        self.state.now = end;
-        if self.state.timers.queue.len() > self.state.timers.crowded_at {
+        self.state.stage.now = end;
+        if self.state.stage.timers.queue.len() > self.state.stage.timers.crowded_at {
             self.index_timers();
         }
     }
 
     #[inline(never)]
     fn fire_until(&mut self, end: Time) {
-        while let Some(entry) = self.state.timers.queue.pop(end) {
-            if let batch @ [_, ..] = self.state.timers.queue.next_batch() {
-                self.preload(batch);
+        while let Some(entry) = self.state.stage.timers.queue.pop(end) {
+            if let Some(batches) = self.state.stage.timers.queue.next_batches() {
+                self.preload(batches);
             }
-            if self.stored(entry.actor()).is_some_and(|it| it.is_due(entry)) {
-                self.state.now = self.state.now.max(entry.at);
-                self.fire(entry);
+            let Some(mut holder) = self.open(entry.actor()) else { continue };
+            if let Some(at) = holder.place_of(entry) {
+                holder.stage.now = holder.stage.now.max(entry.at);
+                if entry.due() != Due::EffectTick || !holder.tick(at) {
+                    self.fire(entry);
+                }
                 self.settle();
             }
         }
     }
 
-    /// First the actors, and then the lists that they point to.
+    /// The actors of the batch after next, and the lists of those that were asked for before.
     #[inline(never)]
-    fn preload(&self, batch: &[Deadline]) {
-        let firsts = || batch.chunk_by(|a, b| a.actor() == b.actor()).map(|run| run[0]);
-        firsts().filter_map(|it| self.stored(it.actor())).for_each(Actor::preload_itself);
-        for (deadline, actor) in firsts().filter_map(|it| Some((it, self.stored(it.actor())?))) {
-            actor.preload_for_effect();
-            if deadline.due() != Due::EffectTick {
-                actor.preload_belongings();
+    fn preload(&self, [later, next]: [&[Deadline]; 2]) {
+        self.each_actor(later).for_each(|(_, actor)| actor.preload_hot());
+        for (due, actor) in self.each_actor(next) {
+            match due {
+                Due::EffectTick | Due::EffectEnd => actor.preload_effects(),
+                _ => actor.preload_data(),
             }
         }
     }
 
-    #[inline]
+    #[inline(always)]
+    fn each_actor(&self, batch: &[Deadline]) -> impl Iterator<Item = (Due, &Actor)> {
+        let mut last = ActorId::default();
+        let firsts =
+            batch.iter().filter(move |it| std::mem::replace(&mut last, it.actor()) != it.actor());
+        firsts.filter_map(|it| Some((it.due(), self.stored(it.actor())?)))
+    }
+
+    /// Does what takes the world.
+    #[inline(never)]
     fn fire(&mut self, deadline: Deadline) {
         let (actor, serial) = (deadline.actor(), deadline.serial());
         match deadline.due() {
             Due::Cooldown => self.update_cooldown_tags(actor),
-            Due::EffectTick => self.tick(EffectHandle { actor, serial }),
+            Due::EffectTick => self.execute_periodic(EffectHandle { actor, serial }),
             Due::EffectEnd => self.expire(EffectHandle { actor, serial }),
             Due::Task => self.reach_deadline(actor, serial),
             Due::Alarm | Due::LastAlarm => self.ring(actor, serial),
@@ -136,14 +157,14 @@ impl Context<'_> {
 
     #[cold]
     pub(crate) fn index_timers(&mut self) {
-        let Timers { queue, crowded_at } = &mut self.state.timers;
-        queue.reset(self.state.now);
+        let Timers { queue, crowded_at } = &mut self.state.stage.timers;
+        queue.reset(self.state.stage.now);
         let mut index = |(id, actor): (ActorId, &Actor)| {
             actor.deadlines(self.library, |at, due, serial| {
                 queue.push(Deadline::new(id, at, due, serial))
             })
         };
-        match self.state.machine.own() {
+        match self.state.stage.machine.own() {
             None => self.state.actors.iter().for_each(index),
             Some(own) => {
                 self.state.actors.get(own).into_iter().for_each(|actor| index((own, actor)))

@@ -1,98 +1,12 @@
-//! Change stamps, and who must read a condition again when an actor is written.
+//! Reading conditions again when what they depend on is written.
 
 use smallvec::SmallVec;
 
-use super::clone_in_place;
+use super::stamps::Links;
 use crate::actor::Presence;
 use crate::formula::Bindings;
-use crate::list::copy_over;
-use crate::{ActorId, Context, EffectHandle, Formula, Library, Revision, Sections, limits};
 
-/// Actors, sorted, each with some of its sections.
-type Links = SmallVec<[(ActorId, Sections); 2]>;
-
-/// An index beside an actor's state. It is not saved, and plays no part in comparisons.
-#[derive(Debug, Default)]
-pub(crate) struct Watch {
-    stamps: [Revision; Sections::COUNT],
-    /// The sections that anyone follows, or once did.
-    followed: Sections,
-    /// Boxed, as most actors have none.
-    links: Option<Box<Neighbours>>,
-}
-
-clone_in_place!(Watch { stamps, followed, links });
-
-#[derive(Debug, Default)]
-struct Neighbours {
-    followers: Links,
-    follows: Links,
-}
-
-impl Clone for Neighbours {
-    fn clone(&self) -> Self {
-        Self { followers: self.followers.clone(), follows: self.follows.clone() }
-    }
-
-    fn clone_from(&mut self, source: &Self) {
-        copy_over(&mut self.followers, &source.followers);
-        copy_over(&mut self.follows, &source.follows);
-    }
-}
-
-impl PartialEq for Watch {
-    fn eq(&self, _: &Self) -> bool {
-        true
-    }
-}
-
-impl Watch {
-    pub fn written_at(revision: Revision) -> Self {
-        Self { stamps: [revision; Sections::COUNT], ..Self::default() }
-    }
-
-    pub fn stamp_all(&mut self, revision: Revision) {
-        self.stamps.fill(revision);
-    }
-
-    pub fn changed_since(&self, checkpoint: Revision) -> Sections {
-        Sections::all()
-            .iter()
-            .zip(self.stamps)
-            .filter(|&(_, stamp)| stamp > checkpoint)
-            .map(|(section, _)| section)
-            .collect()
-    }
-
-    #[inline(always)]
-    pub fn write(&mut self, section: Sections, revision: Revision, unsettled: &mut Vec<ActorId>) {
-        self.stamps[section.bits().trailing_zeros() as usize] = revision;
-        if self.followed.intersects(section) {
-            self.notify(section, unsettled);
-        }
-    }
-
-    #[inline(never)]
-    fn notify(&self, section: Sections, unsettled: &mut Vec<ActorId>) {
-        for &(follower, _) in self.followers().iter().filter(|it| it.1.intersects(section)) {
-            if unsettled.last() != Some(&follower) {
-                unsettled.push(follower);
-            }
-        }
-    }
-
-    pub fn is_followed(&self) -> bool {
-        !self.followers().is_empty()
-    }
-
-    fn followers(&self) -> &[(ActorId, Sections)] {
-        self.links.as_ref().map_or(&[], |it| &it.followers)
-    }
-
-    fn follows(&self) -> &[(ActorId, Sections)] {
-        self.links.as_ref().map_or(&[], |it| &it.follows)
-    }
-}
+use crate::{ActorId, Context, EffectHandle, Formula, Library, Sections, limits};
 
 /// Whose state one actor's effects, abilities and waits depend on.
 #[derive(Default)]
@@ -123,37 +37,39 @@ impl Context<'_> {
     /// Reads watched conditions again, until they agree with the state.
     #[inline(always)]
     pub(super) fn refresh_watchers(&mut self) {
-        if !self.state.agenda.unsettled.is_empty() {
+        if !self.state.stage.agenda.unsettled.is_empty() {
             self.refresh_in_rounds();
         }
     }
 
     fn refresh_in_rounds(&mut self) {
-        let cause = self.state.cause;
+        let cause = self.state.stage.cause;
         for _ in 0..limits::CHAIN_DEPTH {
-            let mut round = SmallVec::<[ActorId; 16]>::from_slice(&self.state.agenda.unsettled);
+            let mut round =
+                SmallVec::<[ActorId; 16]>::from_slice(&self.state.stage.agenda.unsettled);
             if round.is_empty() {
                 break;
             }
-            self.state.agenda.unsettled.clear();
+            self.state.stage.agenda.unsettled.clear();
             round.sort_unstable();
             round.dedup();
             round.into_iter().for_each(|actor| self.refresh(actor));
         }
-        if let Some(&actor) = self.state.agenda.unsettled.first() {
+        if let Some(&actor) = self.state.stage.agenda.unsettled.first() {
             self.cut_chain(actor);
             // They never came to rest, so their abilities have not been looked at yet.
             self.state
+                .stage
                 .agenda
                 .unsettled
                 .clone()
                 .into_iter()
                 .for_each(|it| self.refresh_abilities(it));
-            std::mem::take(&mut self.state.agenda.unsettled)
+            std::mem::take(&mut self.state.stage.agenda.unsettled)
                 .into_iter()
                 .for_each(|actor| self.subscribe(actor));
         }
-        self.state.cause = cause;
+        self.state.stage.cause = cause;
     }
 
     fn refresh(&mut self, actor: ActorId) {
@@ -170,8 +86,9 @@ impl Context<'_> {
         let mut spent: SmallVec<[_; 16]> =
             watching.map(|it| EffectHandle { actor, serial: it.serial }).collect();
         // From the last entry on, as an actor is not noted twice in a row.
-        let noted = self.state.agenda.unsettled.len().saturating_sub(1);
-        let is_steady = |world: &Self| !world.state.agenda.unsettled[noted..].contains(&actor);
+        let noted = self.state.stage.agenda.unsettled.len().saturating_sub(1);
+        let is_steady =
+            |world: &Self| !world.state.stage.agenda.unsettled[noted..].contains(&actor);
         // One effect may switch off as another switches on, and no bound must bite in between.
         self.batched(|world| spent.retain(|handle| world.refresh_effect(*handle)));
         // What cannot be undone is decided only once the modifiers and tags agree with each other.
@@ -216,26 +133,14 @@ impl Context<'_> {
         }
         wanted.iter().for_each(|&(other, sections)| self.link(actor, other, Some(sections)));
         if let Some(holder) = self.state.actors.unstamped(actor) {
-            holder.watch.links.get_or_insert_default().follows = wanted;
+            holder.watch.follow(&wanted);
         }
     }
 
     fn link(&mut self, follower: ActorId, followed: ActorId, sections: Option<Sections>) {
         let Some(other) = self.state.actors.unstamped(followed) else { return };
-        let followers = &mut other.watch.links.get_or_insert_default().followers;
-        match (followers.binary_search_by_key(&follower, |it| it.0), sections) {
-            (Ok(at), Some(sections)) => followers[at].1 = sections,
-            (Err(at), Some(sections)) => followers.insert(at, (follower, sections)),
-            (Ok(at), None) => drop(followers.remove(at)),
-            (Err(_), None) => {}
-        }
-        let deserted = followers.is_empty();
-        other.watch.followed = if deserted {
-            Sections::empty()
-        } else {
-            other.watch.followed | sections.unwrap_or_default()
-        };
-        if deserted && other.identity.presence == Presence::Departed {
+        other.watch.set_follower(follower, sections);
+        if !other.watch.is_followed() && other.is_departed() {
             self.unsettle(followed);
         }
     }

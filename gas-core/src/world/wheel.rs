@@ -134,8 +134,18 @@ impl Wheel {
     }
 
     /// Takes the first entry, if it is due by `end`.
-    #[inline]
+    #[inline(always)]
     pub fn pop(&mut self, end: Time) -> Option<Deadline> {
+        match self.sorted.last() {
+            Some(next) if next.at <= end && self.heap.peek().is_none_or(|it| next.at < it.0.at) => {
+                self.sorted.pop()
+            }
+            _ => self.pop_from_any(end),
+        }
+    }
+
+    #[inline(never)]
+    fn pop_from_any(&mut self, end: Time) -> Option<Deadline> {
         if self.sorted.is_empty() {
             self.turn(self.heap.peek().map_or(end, |it| it.0.at.min(end)));
         }
@@ -152,14 +162,16 @@ impl Wheel {
         }
     }
 
-    /// Every so often, the entries that are about to be taken. Otherwise none.
-    #[inline]
-    pub fn next_batch(&self) -> &[Deadline] {
-        const BATCH: usize = 32;
-        match self.sorted.len() {
-            left if left % BATCH == 0 => &self.sorted[left.saturating_sub(BATCH)..],
-            _ => &[],
+    /// Every so often, two batches of the entries that are about to be taken, the later one first.
+    #[inline(always)]
+    pub fn next_batches(&self) -> Option<[&[Deadline]; 2]> {
+        const BATCH: usize = 16;
+        if !self.sorted.len().is_multiple_of(BATCH) {
+            return None;
         }
+        let mut batches = self.sorted.rchunks(BATCH);
+        let next = batches.next()?;
+        Some([batches.next().unwrap_or_default(), next])
     }
 
     /// When the first entry is due.
