@@ -53,7 +53,7 @@ pub struct Corpse {
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Fate {
-    /// First, for [`Stance`].
+    /// First, for [`Phase::of`] and [`Stance`].
     pub phase: Phase,
     /// In this life.
     pub downs: u32,
@@ -130,13 +130,22 @@ pub(crate) enum Awaiting {
     Countdown { ends: Time },
 }
 
-impl Fate {
-    pub fn downing(&self) -> Option<Downing> {
-        if let Phase::Downed(downing) = self.phase { Some(downing) } else { None }
+impl Phase {
+    pub fn of(actor: gas_core::ActorRef<'_>) -> Self {
+        actor.peek::<Fate, Self>().unwrap_or_default()
     }
 
-    pub fn dying(&self) -> Option<Dying> {
-        if let Phase::Dead(dying) = self.phase { Some(dying) } else { None }
+    /// A stale handle reads as standing.
+    pub fn at(world: &gas_core::Context<'_>, actor: ActorId) -> Self {
+        world.actor(actor).map(Self::of).unwrap_or_default()
+    }
+
+    pub fn downing(self) -> Option<Downing> {
+        if let Self::Downed(downing) = self { Some(downing) } else { None }
+    }
+
+    pub fn dying(self) -> Option<Dying> {
+        if let Self::Dead(dying) = self { Some(dying) } else { None }
     }
 }
 

@@ -74,7 +74,7 @@ impl Mortal for ActorRef<'_> {
     }
 
     fn death_state(self) -> DeathState {
-        match self.data::<Fate>().dying() {
+        match Phase::of(self).dying() {
             None => DeathState::NotDead,
             Some(dying) if dying.finished => DeathState::DeathFinished,
             Some(_) => DeathState::DeathStarted,
@@ -90,11 +90,11 @@ impl Mortal for ActorRef<'_> {
     }
 
     fn bleed_out(self) -> Option<BleedOut> {
-        self.data::<Fate>().downing().map(|downing| downing.timer)
+        Phase::of(self).downing().map(|downing| downing.timer)
     }
 
     fn respawns_at(self) -> Option<Time> {
-        if let Awaiting::Countdown { ends } = self.data::<Fate>().dying()?.awaiting {
+        if let Awaiting::Countdown { ends } = Phase::of(self).dying()?.awaiting {
             Some(ends)
         } else {
             None
@@ -133,7 +133,7 @@ impl Mortal for ActorRef<'_> {
 
     fn accepts_input(self, input: Tag) -> bool {
         let Some(rules) = Rules::of(self.world().library()) else { return true };
-        let ignored = match self.data::<Fate>().phase {
+        let ignored = match Phase::of(self) {
             Phase::Standing if self.avatar().is_some() => return true,
             Phase::Downed(_) => &rules.ignored_while_downed,
             _ => &rules.ignored_while_dead,

@@ -2,7 +2,7 @@
 
 use gas_core::{ActorId, Context, Control, Observer};
 
-use crate::fate::{Fate, Phase};
+use crate::fate::Phase;
 use crate::{Death, DeathEvent, Downed, Mortal, PlayerEvent, downed, interaction, respawn};
 
 pub(crate) struct Presence;
@@ -44,7 +44,7 @@ impl Observer for Presence {
         let (weapon, held, is_respawn) =
             (seen.inventory().equipped, seen.interacting(), seen.life() > 1);
         let library = world.library();
-        match world.data::<Fate>(actor).phase {
+        match Phase::at(world, actor) {
             Phase::Standing => world.report(actor, &PlayerEvent::AvatarReady { is_respawn }),
             Phase::Downed(downing) => {
                 world.report(actor, &PlayerEvent::AvatarReady { is_respawn });

@@ -43,12 +43,12 @@ pub struct KillRecord {
     /// Who finished it off.
     pub finisher: Option<ActorId>,
     /// Who else hit it within the assist window before it fell, or while it was down.
-    pub assists: Vec<ActorId>,
+    pub assists: SmallVec<[ActorId; 4]>,
 }
 
 /// The latest kills, oldest first. Read it with [`View::world_data`](gas_core::View::world_data).
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct KillFeed(pub Vec<KillRecord>);
+pub struct KillFeed(pub SmallVec<[KillRecord; 8]>);
 
 impl WorldData for KillFeed {
     const NAME: &'static str = "KillFeed";
@@ -75,7 +75,9 @@ pub(crate) fn note_attacker(
         attackers.retain(|&mut (other, at)| {
             other != attacker && !(standing && at + rules.assist_window < now)
         });
-        attackers.drain(..attackers.len().saturating_sub(ATTACKERS - 1));
+        if attackers.len() >= ATTACKERS {
+            attackers.drain(..=attackers.len() - ATTACKERS);
+        }
         attackers.push((attacker, now));
     });
 }
@@ -105,7 +107,7 @@ pub(crate) fn record_kill(
     let helped = |&(actor, at): &(ActorId, Time)| {
         at + rules.assist_window >= fell && ![killer, finisher, Some(victim)].contains(&Some(actor))
     };
-    let assists: Vec<ActorId> = attackers.into_iter().filter(helped).map(|it| it.0).collect();
+    let assists: SmallVec<_> = attackers.into_iter().filter(helped).map(|it| it.0).collect();
     world.update(victim, |score: &mut Score| score.deaths = score.deaths.saturating_add(1));
     credit(world, killer, victim, |score| &mut score.kills);
     credit(world, finisher, victim, |score| &mut score.finishes);
@@ -115,8 +117,9 @@ pub(crate) fn record_kill(
 
     let record = KillRecord { at: world.now(), victim, killer, finisher, assists };
     world.update_world(|KillFeed(feed)| {
-        feed.push(record.clone());
-        feed.drain(..feed.len().saturating_sub(rules.kill_feed_length.into()));
+        let length = usize::from(rules.kill_feed_length);
+        feed.drain(..feed.len().saturating_sub(length.saturating_sub(1)));
+        feed.extend((length > 0).then(|| record.clone()));
     });
     world.report(victim, &DeathEvent::Killed(record));
 }

@@ -51,6 +51,7 @@ mod replica;
 mod save;
 mod script;
 mod space;
+mod spare;
 mod text;
 mod time;
 mod world;

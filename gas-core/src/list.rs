@@ -41,10 +41,19 @@ pub(crate) fn search_at<T, K: Ord + Copy>(
     usual: usize,
     wanted: K,
     key: impl Fn(&T) -> K,
-) -> Result<usize, usize> {
+) -> Option<usize> {
+    #[inline(never)]
+    fn look_further<T, K: Ord + Copy>(
+        sorted: &[T],
+        wanted: K,
+        key: impl Fn(&T) -> K,
+    ) -> Option<usize> {
+        search(sorted, wanted, key).ok()
+    }
     match sorted.get(usual) {
-        Some(found) if key(found) == wanted => Ok(usual),
-        _ => search(sorted, wanted, key),
+        Some(found) if branches::likely(key(found) == wanted) => Some(usual),
+        // The second test only spares callers a check of their own.
+        _ => look_further(sorted, wanted, key).filter(|&at| at < sorted.len()),
     }
 }
 
@@ -57,7 +66,7 @@ pub(crate) fn find_serial<T>(
 ) -> Option<usize> {
     // Where it is unless one between it and the first has ended.
     let usual = wanted.0.wrapping_sub(serial(sorted.first()?).0) as usize;
-    search_at(sorted, usual, wanted, serial).ok()
+    search_at(sorted, usual, wanted, serial)
 }
 
 /// As `push`, but a large value is written in place and not copied there.
@@ -81,58 +90,21 @@ pub(crate) fn push_sparingly<T>(list: &mut Vec<T>, item: T) {
     list.push(item);
 }
 
+/// Makes room for one more in such a list.
 pub(crate) fn make_room<T>(list: &mut Vec<T>) {
     if list.len() == list.capacity() {
         list.reserve_exact(1 + list.len() / 4);
     }
 }
 
-/// The memory of lists that have run empty, for whichever actor needs one next.
-///
-/// Most activations end at once. Passing their memory on keeps it in the processor's cache, and
-/// leaves an actor at rest with none.
-#[derive(Debug)]
-pub(crate) struct Spares<T>(Vec<Vec<T>>);
-
-impl<T> Spares<T> {
-    /// As [`push_with`], in spare memory if the list has none.
-    #[inline(always)]
-    pub fn push_with(&mut self, list: &mut Vec<T>, make: impl FnOnce() -> T) {
-        if list.capacity() == 0 {
-            *list = self.0.pop().unwrap_or_else(|| Vec::with_capacity(1));
-        }
-        push_with(list, make);
+/// As `collect`, which takes several times as long for a handful.
+#[inline(always)]
+pub(crate) fn gather<T, const N: usize>(items: impl Iterator<Item = T>) -> SmallVec<[T; N]> {
+    let mut list = SmallVec::new();
+    for item in items {
+        list.push(item);
     }
-
-    /// As `remove`, but the value is dropped where it is.
-    #[inline(always)]
-    pub fn remove(&mut self, list: &mut Vec<T>, at: usize) {
-        // Past this many, a list keeps its memory. Rollbacks would otherwise pile them up.
-        const KEPT: usize = 64;
-        if list.len() > 1 {
-            list.drain(at..=at);
-        } else if self.0.len() < KEPT {
-            list.clear();
-            self.0.push(std::mem::take(list));
-        } else {
-            list.clear();
-        }
-    }
-}
-
-impl<T> Default for Spares<T> {
-    fn default() -> Self {
-        Self(Vec::new())
-    }
-}
-
-/// They are no part of the state: each world keeps its own.
-impl<T> Clone for Spares<T> {
-    fn clone(&self) -> Self {
-        Self::default()
-    }
-
-    fn clone_from(&mut self, _: &Self) {}
+    list
 }
 
 /// As `clone_from`, but in one piece. Between two states of a world, a length seldom differs.

@@ -4,7 +4,7 @@ use gas_core::{
 };
 use serde::{Deserialize, Serialize};
 
-use crate::fate::{Fall, Fate, Phase};
+use crate::fate::{Fall, Phase};
 use crate::respawn::{Policy, SpawnRule};
 use crate::rules::Rules;
 use crate::{Downed, health};
@@ -72,7 +72,7 @@ impl Death {
 
     /// The ability that an actor is falling under, or else its first death ability.
     pub(crate) fn ability_of(actor: ActorRef<'_>) -> Option<AbilityId> {
-        match actor.data::<Fate>().phase {
+        match Phase::of(actor) {
             Phase::Standing => actor
                 .abilities()
                 .find(|&ability| Self::behind(actor.world().library(), ability).is_some()),
@@ -130,7 +130,7 @@ impl Death {
 ///
 /// Nor can it when an ability that heard the same event earlier has brought health back.
 pub(crate) fn can_fall(actor: ActorRef<'_>, event: &Scope) -> Result<(), Reason> {
-    match (actor.data::<Fate>().phase, Rules::of(actor.world().library())) {
+    match (Phase::of(actor), Rules::of(actor.world().library())) {
         (Phase::Standing, _) if health::is_reprieved(actor, event) => Err(Reason::Condition),
         (Phase::Standing, _) | (_, None) => Ok(()),
         (_, Some(rules)) => Err(Reason::Gate(rules.tags.is_dead)),

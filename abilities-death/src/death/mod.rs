@@ -15,7 +15,7 @@ pub(crate) use config::{can_fall, takes_death};
 pub(crate) use ragdoll::{Ragdoll, set_ragdoll};
 
 use crate::alarm::Due;
-use crate::fate::{Awaiting, Dying, Fall, Fate, Phase, set_phase};
+use crate::fate::{Awaiting, Dying, Fall, Phase, set_phase};
 use crate::rules::Rules;
 use crate::{DeathEvent, PlayerEvent, downed, health, respawn, score};
 
@@ -151,7 +151,7 @@ impl Death {
 
     pub(crate) fn announce(&self, world: &mut Context<'_>, actor: ActorId) {
         world.report(actor, &DeathEvent::DeathStarted);
-        world.report(actor, &PlayerEvent::DeathStarted(self.camera.clone()));
+        world.report_with(actor, |_| PlayerEvent::DeathStarted(self.camera.clone()));
     }
 }
 
@@ -164,7 +164,7 @@ pub(crate) fn finish(world: &mut Context<'_>, actor: ActorId) {
 
 /// Says whether there was a death to finish.
 pub(crate) fn mark_finished(world: &mut Context<'_>, actor: ActorId) -> bool {
-    let dying = world.data::<Fate>(actor).dying().filter(|it| !it.finished);
+    let dying = Phase::at(world, actor).dying().filter(|it| !it.finished);
     let (Some(dying), Some(rules)) = (dying, Rules::of(world.library())) else { return false };
     trace(world, actor, dying.fall.by, "death finished");
     world.end_life(actor);
@@ -177,7 +177,7 @@ pub(crate) fn mark_finished(world: &mut Context<'_>, actor: ActorId) -> bool {
 }
 
 fn dying_under(run: &Activation<'_>) -> Option<Dying> {
-    run.data::<Fate>(run.actor_id()).dying().filter(|dying| dying.fall.run == run.id().serial)
+    Phase::at(run, run.actor_id()).dying().filter(|dying| dying.fall.run == run.id().serial)
 }
 
 pub(crate) fn montage_ended(run: &mut Activation<'_>) {

@@ -4,7 +4,7 @@ use gas_core::{ActorId, Context, Cue, CustomStep, FormulaError, Owner, Scope, Wh
 use serde::Deserialize;
 
 use crate::alarm::Due;
-use crate::fate::{Dying, Fate, Phase, set_phase};
+use crate::fate::{Dying, Phase, set_phase};
 use crate::{Death, DeathError};
 
 pub(crate) fn set_ragdoll(
@@ -21,7 +21,7 @@ pub(crate) fn set_ragdoll(
     } else if body.cues().all(|cue| cue.tag != tag) {
         world.add_cue(actor, Cue::on(body, tag), Owner::Avatar)?;
     }
-    let dying = world.data::<Fate>(actor).dying().filter(|it| !it.ragdolled);
+    let dying = Phase::at(world, actor).dying().filter(|it| !it.ragdolled);
     if let Some((dying, config)) =
         dying.and_then(|it| Some((it, Death::behind(world.library(), it.fall.ability)?)))
     {

@@ -6,7 +6,7 @@ use gas_core::{
 use serde::{Deserialize, Serialize};
 
 use crate::death::{self, takes_death};
-use crate::fate::{Downing, Fall, Fate};
+use crate::fate::{Downing, Fall, Phase};
 use crate::rules::Rules;
 use crate::{Death, DeathEvent, PlayerEvent};
 
@@ -76,7 +76,7 @@ impl Readout {
 impl Downed {
     /// An actor's state and settings, while it is down.
     pub(crate) fn of(actor: ActorRef<'_>) -> Option<(Downing, &Self)> {
-        let downing = actor.data::<Fate>().downing()?;
+        let downing = Phase::of(actor).downing()?;
         Some((downing, actor.world().library().class(downing.fall.ability)?))
     }
 
@@ -89,20 +89,20 @@ impl Downed {
                 radius: downing.radius,
             },
         );
-        let (title, countdown_format) = (self.title.clone(), self.countdown_format.clone());
-        let readout = Readout {
-            slot: self.status_slot,
-            title,
-            countdown_format,
-            update_interval: self.update_interval,
-        };
-        world.report(actor, &PlayerEvent::ReadoutShown(readout));
+        world.report_with(actor, |_| {
+            PlayerEvent::ReadoutShown(Readout {
+                slot: self.status_slot,
+                title: self.title.clone(),
+                countdown_format: self.countdown_format.clone(),
+                update_interval: self.update_interval,
+            })
+        });
     }
 }
 
 /// The actor's state, if it is down under this activation.
 fn downing_under(run: &Activation<'_>) -> Option<Downing> {
-    run.data::<Fate>(run.actor_id()).downing().filter(|downing| downing.fall.run == run.id().serial)
+    Phase::at(run, run.actor_id()).downing().filter(|downing| downing.fall.run == run.id().serial)
 }
 
 impl AbilityClass for Downed {

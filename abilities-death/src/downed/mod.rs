@@ -20,7 +20,7 @@ pub(crate) fn downed<'a>(
     world: &Context<'a>,
     actor: ActorId,
 ) -> Result<(Downing, &'a Downed), DeathError> {
-    let downing = world.actor(actor)?.data::<Fate>().downing().ok_or(DeathError::NotDowned)?;
+    let downing = Phase::of(world.actor(actor)?).downing().ok_or(DeathError::NotDowned)?;
     Ok((downing, world.library().class(downing.fall.ability).ok_or(DeathError::NotDowned)?))
 }
 
@@ -133,7 +133,7 @@ fn retime(world: &mut Context<'_>, actor: ActorId, downing: Downing) {
 
 /// Counts an interaction that holds the timer still, or one less, if the actor is still down under `run`.
 pub(crate) fn pause(world: &mut Context<'_>, actor: ActorId, run: Serial, paused: bool) {
-    let Some(mut downing) = world.data::<Fate>(actor).downing().filter(|it| it.fall.run == run)
+    let Some(mut downing) = Phase::at(world, actor).downing().filter(|it| it.fall.run == run)
     else {
         return;
     };

@@ -4,7 +4,7 @@ use gas_core::{ActorId, ActorRef, Attitude, Context, Duration, Owner, Visibility
 use serde::{Deserialize, Serialize};
 
 use crate::alarm::Due;
-use crate::fate::{Fate, Phase};
+use crate::fate::Phase;
 
 /// The downed actors that have `squad_wipe`, so that a game without it pays nothing.
 #[derive(Default, Serialize, Deserialize)]
@@ -30,7 +30,7 @@ pub(crate) fn check_squad(world: &mut Context<'_>, actor: ActorId) {
         Some(party) => other.party() == Some(party),
         None => view.attitude(actor, other.id()) == Attitude::Friendly,
     };
-    let has_hope = |member: ActorRef<'_>| match member.data::<Fate>().phase {
+    let has_hope = |member: ActorRef<'_>| match Phase::of(member) {
         Phase::Standing => !member.is_leaving(),
         Phase::Downed(downing) => downing.self_reviving,
         Phase::Dead(_) => false,

@@ -23,6 +23,13 @@ impl ActorData for Leases {
     const VISIBLE_TO: Visibility = Visibility::Server;
 }
 
+impl Leases {
+    fn cover(&self, downing: Downing, config: &Downed) -> bool {
+        self.radius >= downing.radius
+            && config.options.iter().all(|option| self.options.contains(option))
+    }
+}
+
 fn interval(world: &Context<'_>) -> Duration {
     Rules::of(world.library())
         .map_or(Duration::SECOND, |rules| rules.scan_interval)
@@ -43,9 +50,20 @@ pub(crate) fn scan(world: &mut Context<'_>, actor: ActorId) {
     else {
         return;
     };
-    for neighbour in neighbours(world, actor, downing.radius) {
-        if world.actor(neighbour).is_ok_and(Mortal::is_alive) {
-            lend(world, neighbour, downing, config);
+    let lacks = |other| {
+        world
+            .actor(other)
+            .is_ok_and(|it| it.is_alive() && !it.data::<Leases>().cover(downing, config))
+    };
+    // Most scans find nobody new, and need not put the neighbours in order.
+    if world
+        .actor(actor)
+        .is_ok_and(|it| world.view().any_within(it.position(), downing.radius, lacks))
+    {
+        for neighbour in neighbours(world, actor, downing.radius) {
+            if world.actor(neighbour).is_ok_and(Mortal::is_alive) {
+                lend(world, neighbour, downing, config);
+            }
         }
     }
     world.set_alarm(actor, Owner::Activation(downing.fall.run), interval(world), &Due::Scan);
@@ -53,9 +71,7 @@ pub(crate) fn scan(world: &mut Context<'_>, actor: ActorId) {
 
 pub(super) fn lend(world: &mut Context<'_>, to: ActorId, downing: Downing, config: &Downed) {
     let mut leases: Leases = world.data(to);
-    if leases.radius >= downing.radius
-        && config.options.iter().all(|option| leases.options.contains(option))
-    {
+    if leases.cover(downing, config) {
         return;
     } else if leases.options.is_empty() {
         world.set_alarm(to, Owner::Actor, interval(world), &Due::LeaseCheck);
@@ -81,10 +97,10 @@ pub(crate) fn withdraw(world: &mut Context<'_>, actor: ActorId, downing: Downing
 pub(crate) fn check_leases(world: &mut Context<'_>, actor: ActorId) {
     let Leases { mut options, radius } = world.data(actor);
     let Some(viewer) = world.actor(actor).ok().filter(|_| !options.is_empty()) else { return };
-    let mut lapsed = options.clone();
-    if viewer.is_alive() {
+    let mut lapsed = SmallVec::<[_; 4]>::from_slice(&options);
+    if let Some(rules) = Rules::of(world.library()).filter(|_| viewer.is_alive()) {
         world.view().any_within(viewer.position(), radius, |other| {
-            if let Some(other) = world.actor(other).ok().filter(|it| it.is_downed())
+            if let Some(other) = world.actor(other).ok().filter(|it| it.has(rules.tags.downed))
                 && let Some((downing, config)) = Downed::of(other)
                 && downing.reaches(other, viewer)
             {

@@ -5,6 +5,7 @@ use gas_core::{
     WorldData,
 };
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
 use crate::rules::Rules;
 use crate::{DeathError, Mortal};
@@ -53,7 +54,7 @@ pub(crate) enum SpawnRule {
 
 /// How often each point has been used, by its place in the section.
 #[derive(Default, Serialize, Deserialize)]
-pub(crate) struct Rotation(Vec<u64>);
+pub(crate) struct Rotation(SmallVec<[u64; 16]>);
 
 impl WorldData for Rotation {
     const NAME: &'static str = "SpawnRotation";

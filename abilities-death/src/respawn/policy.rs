@@ -1,13 +1,15 @@
 //! When a dead actor comes back: on its player's word, after a countdown, or never.
 
+use std::sync::LazyLock;
+
 use gas_core::{ActorId, Context, Control, Duration, EffectId, Formula, Owner, Seconds, TagSet};
 use serde::{Deserialize, Serialize};
 
 use crate::alarm::Due;
-use crate::fate::{Awaiting, Dying, Fate, Phase, set_phase};
+use crate::fate::{Awaiting, Dying, Phase, set_phase};
 use crate::{Death, DeathError, Inventory, PlayerEvent};
 
-#[derive(Clone, Deserialize)]
+#[derive(Deserialize)]
 pub(crate) enum Policy {
     Prompt(Prompted),
     Timed(Timed),
@@ -40,7 +42,7 @@ pub struct Prompt {
     pub button_text: String,
 }
 
-#[derive(Clone, Deserialize)]
+#[derive(Deserialize)]
 #[serde(default)]
 pub(crate) struct Prompted {
     button_delay: Seconds,
@@ -64,7 +66,7 @@ impl Default for Prompted {
     }
 }
 
-#[derive(Clone, Deserialize)]
+#[derive(Deserialize)]
 #[serde(default)]
 pub(crate) struct Timed {
     death_timeout: Seconds,
@@ -90,7 +92,7 @@ impl Default for Timed {
     }
 }
 
-#[derive(Clone, Deserialize)]
+#[derive(Deserialize)]
 #[serde(default)]
 pub(crate) struct Never {
     /// How long a dead bot can still be read, unless the game or the pool takes it first.
@@ -104,17 +106,20 @@ impl Default for Never {
 }
 
 /// A dead actor's state, who plays it, and the policy that follows from that and its lives.
-pub(super) fn standing_of(world: &Context<'_>, actor: ActorId) -> Option<(Dying, Control, Policy)> {
+pub(super) fn standing_of<'a>(
+    world: &Context<'a>,
+    actor: ActorId,
+) -> Option<(Dying, Control, &'a Policy)> {
+    static NEVER: LazyLock<Policy> = LazyLock::new(|| Policy::Never(Never::default()));
+    static PROMPT: LazyLock<Policy> = LazyLock::new(|| Policy::Prompt(Prompted::default()));
     let dead = world.actor(actor).ok()?;
-    let (dying, control) = (dead.data::<Fate>().dying()?, dead.control());
+    let (dying, control) = (Phase::of(dead).dying()?, dead.control());
     let config = Death::behind(world.library(), dying.fall.ability)?;
     let policy = match &config.respawn {
-        _ if config.lives.is_some_and(|lives| dead.life() >= lives) => {
-            Policy::Never(Never::default())
-        }
-        Some(policy) => policy.clone(),
-        None if control == Control::Bot => Policy::Never(Never::default()),
-        None => Policy::Prompt(Prompted::default()),
+        _ if config.lives.is_some_and(|lives| dead.life() >= lives) => &*NEVER,
+        Some(policy) => policy,
+        None if control == Control::Bot => &NEVER,
+        None => &PROMPT,
     };
     Some((dying, control, policy))
 }
@@ -165,7 +170,8 @@ pub(crate) fn count_down(world: &mut Context<'_>, actor: ActorId) {
     let Some((dying, _, Policy::Timed(timed))) = standing_of(world, actor) else { return };
     let delay = timed
         .respawn_delay
-        .map_or(Duration::ZERO, |delay| dying.fall.duration(world, actor, &delay));
+        .as_ref()
+        .map_or(Duration::ZERO, |delay| dying.fall.duration(world, actor, delay));
     if delay > Duration::ZERO {
         wait_for(
             world,
@@ -185,21 +191,18 @@ fn wait_for(world: &mut Context<'_>, actor: ActorId, dying: Dying) {
 pub(crate) fn announce(world: &mut Context<'_>, actor: ActorId) {
     let Some((dying, _, policy)) = standing_of(world, actor) else { return };
     match (dying.awaiting, policy) {
-        (
-            Awaiting::Answer { delay, .. },
-            Policy::Prompt(Prompted { header, body, button_text, .. }),
-        ) => world.report(
-            actor,
-            &PlayerEvent::Prompt(Prompt { button_delay: delay, header, body, button_text }),
-        ),
-        (Awaiting::Countdown { ends }, Policy::Timed(timed)) => {
-            let killer = dying
-                .fall
-                .by
-                .and_then(|it| Some(world.actor(it).ok()?.name()?.to_owned()))
-                .unwrap_or(timed.unknown_killer);
-            world.report(actor, &PlayerEvent::Countdown { delay: ends - world.now(), killer });
+        (Awaiting::Answer { delay, .. }, Policy::Prompt(prompt)) => {
+            world.report_with(actor, |_| {
+                let [header, body, button_text] =
+                    [&prompt.header, &prompt.body, &prompt.button_text].map(String::clone);
+                PlayerEvent::Prompt(Prompt { button_delay: delay, header, body, button_text })
+            })
         }
+        (Awaiting::Countdown { ends }, Policy::Timed(timed)) => world.report_with(actor, |world| {
+            let name = dying.fall.by.and_then(|it| world.actor(it).ok()?.name());
+            let killer = name.unwrap_or(&timed.unknown_killer).to_owned();
+            PlayerEvent::Countdown { delay: ends - world.now(), killer }
+        }),
         _ => {}
     }
 }
@@ -210,7 +213,7 @@ pub(crate) fn answer_prompt(
     confirmed: bool,
 ) -> Result<(), DeathError> {
     let Some(Awaiting::Answer { from, .. }) =
-        world.actor(actor)?.data::<Fate>().dying().map(|it| it.awaiting)
+        Phase::of(world.actor(actor)?).dying().map(|it| it.awaiting)
     else {
         return Err(DeathError::NoPrompt);
     };

@@ -1,18 +1,19 @@
 //! Ability types written in Rust.
 
-use std::any::Any;
+use std::any::{Any, TypeId};
+use std::marker::PhantomData;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::{Activation, ActivationId, Body, Reason, Timer};
-use crate::library::{Kind, TypeSlot};
+
 use crate::module::Role;
 use crate::read::Session;
 use crate::world::Heard;
 use crate::{
-    AbilityId, ActorId, ActorRef, Cause, Check, Context, EndReason, Fault, GameplayEvent,
-    MontageId, Node, Packed, Registry, Scope, Sections, Serial, Source,
+    AbilityId, ActorId, ActorRef, Cause, Check, Context, EndReason, GameplayEvent, MontageId, Node,
+    Packed, Registry, Scope, Sections, Serial, Source,
 };
 
 /// An ability type. The implementing type is its config, read from `class: Name(..)`.
@@ -177,23 +178,23 @@ impl<C: AbilityClass> ErasedClass for C {
             Signal::MontageEnded { montage, interrupted } => {
                 self.on_montage_end(run, state, montage, interrupted)
             }
-            Signal::Change if C::FOLLOWS.is_empty() => {}
+
             Signal::Change => self.on_change(run, state),
             Signal::End(reason) => self.on_end(run, state, reason),
         }
-        let slot = packed
-            .map(|it| it.slot)
-            .or_else(|| run.library.names.find(Kind::Type, &state_name::<C>()).map(TypeSlot))?;
+        let slot =
+            packed.map(|it| it.slot).or_else(|| run.library.registry.slot(state_id::<C>()))?;
         Packed::in_slot(slot, state).or_else(|| {
             let actor = run.actor_id();
-            run.fault(actor, Fault::Unregistered(std::any::type_name::<C::State>().to_owned()));
+            run.fault_unregistered::<C::State>(actor);
             None
         })
     }
 }
 
-fn state_name<C: AbilityClass>() -> String {
-    [C::NAME, "State"].concat()
+fn state_id<C: AbilityClass>() -> TypeId {
+    struct StateOf<C>(PhantomData<C>);
+    TypeId::of::<StateOf<C>>()
 }
 
 pub(crate) struct ClassEntry {
@@ -211,7 +212,11 @@ impl Registry {
                 Some(Box::new(session.read_arguments::<C>(node)?) as Box<dyn ErasedClass>)
             };
             self.classes.push(ClassEntry { name: C::NAME, defaults, read });
-            self.add_type::<C::State>(&state_name::<C>(), Role::State);
+            self.add_type_under::<C::State>(
+                state_id::<C>(),
+                &[C::NAME, "State"].concat(),
+                Role::State,
+            );
         }
         self
     }
@@ -228,7 +233,12 @@ impl Context<'_> {
         let Body::Class(class) = &library.abilities[run.ability].class else { return };
         let elsewhere =
             !self.view().is_authority() && !self.runs_here(actor, &library.abilities[run.ability]);
-        if elsewhere || !run.begun || run.ended.is_some() != matches!(signal, Signal::End(_)) {
+        let unheard = matches!(signal, Signal::Change) && class.follows().is_empty();
+        if elsewhere
+            || unheard
+            || !run.begun
+            || run.ended.is_some() != matches!(signal, Signal::End(_))
+        {
             return;
         }
         let (ability, scope, before) = (run.ability, run.scope.clone(), run.state.clone());

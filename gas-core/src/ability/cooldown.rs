@@ -38,7 +38,7 @@ pub enum CooldownChange<T = Duration> {
     Refund,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Pool {
     Own(AbilityId),
     Shared(Tag),
@@ -55,6 +55,17 @@ pub(crate) struct Recharge {
     length: Duration,
     /// Whether it holds its shared tag, as it does while no charge is left.
     pub tagged: bool,
+}
+
+/// The place of a pool's entry.
+#[inline(always)]
+fn find(cooldowns: &[Recharge], pool: Pool) -> Option<usize> {
+    for (at, entry) in cooldowns.iter().enumerate() {
+        if entry.pool == pool {
+            return Some(at);
+        }
+    }
+    None
 }
 
 impl Recharge {
@@ -154,7 +165,7 @@ impl Editor<'_> {
         let next = self.time_on(clock, now) + length;
 
         let holder = self.edit(Sections::ABILITIES);
-        match holder.abilities.cooldowns.iter().position(|it| it.pool == pool) {
+        match find(&holder.abilities.cooldowns, pool) {
             None => {
                 let fresh =
                     Recharge { pool, clock, spent: 1, capacity, next, length, tagged: false };
@@ -204,7 +215,7 @@ impl Context<'_> {
     ) -> Result<(), CommandError> {
         let pool = self.library.ability(ability).ok_or(CommandError::UnknownId)?.pool(ability);
         let holder = self.actor(actor)?.actor;
-        let Some(at) = holder.abilities.cooldowns.iter().position(|it| it.pool == pool) else {
+        let Some(at) = find(&holder.abilities.cooldowns, pool) else {
             return Ok(());
         };
         let now = holder.time_on(holder.abilities.cooldowns[at].clock, self.now());

@@ -64,6 +64,12 @@ pub struct AbilityDef {
     pub(crate) rolls_dice: bool,
     #[serde(skip)]
     pub(crate) has_commit_step: bool,
+    /// Whether it pays before its body begins.
+    #[serde(skip)]
+    pub(crate) commits_first: bool,
+    /// Whether a running activation must follow the world.
+    #[serde(skip)]
+    pub(crate) watches: bool,
     /// Whether it reads an attribute that its owner is not sent. The owner then guesses only its start.
     #[serde(skip)]
     pub(crate) reads_secrets: bool,
@@ -126,11 +132,13 @@ impl AbilityDef {
         self.blocked_by.extend(&row.blocked_by);
     }
 
-    /// Whether a running activation must follow the world.
-    #[inline]
-    pub(super) fn watches(&self) -> bool {
-        self.cancel_when.is_some()
-            || matches!(&self.class, Body::Class(class) if !class.follows().is_empty())
+    /// Completes the fields that follow from the others.
+    pub(crate) fn complete(&mut self) {
+        let class = if let Body::Class(class) = &self.class { Some(class) } else { None };
+        self.watches =
+            self.cancel_when.is_some() || class.is_some_and(|it| !it.follows().is_empty());
+        self.commits_first = !self.has_commit_step && class.is_none_or(|it| it.commits_first());
+        self.known_price = self.constant_price();
     }
 }
 

@@ -1,11 +1,12 @@
 //! The end of an activation, by every route.
 
 use serde::{Deserialize, Serialize};
-use smallvec::SmallVec;
 
 use super::def::Instancing;
 use super::{AbilityDef, ActivationId, Body, Run, Signal};
+use crate::actor::Actor;
 use crate::formula::Env;
+use crate::list::gather;
 use crate::script::Start;
 use crate::world::Job;
 use crate::{
@@ -66,12 +67,14 @@ impl Context<'_> {
         reason: EndReason,
         matches: impl Fn(&Run, &AbilityDef) -> bool,
     ) {
-        let live = self.stored(actor).into_iter().flat_map(|it| it.abilities.live());
-        let doomed: SmallVec<[_; 8]> = live
-            .filter(|run| matches(run, &self.library.abilities[run.ability]))
-            .map(|run| run.serial)
-            .collect();
-        doomed.into_iter().for_each(|serial| self.end_run(actor, serial, reason));
+        let Some(holder) = self.stored(actor) else { return };
+        let doomed = holder
+            .abilities
+            .live()
+            .filter(|run| matches(run, &self.library.abilities[run.ability]));
+        for &serial in gather::<_, 8>(doomed.map(|run| run.serial)).iter() {
+            self.end_run(actor, serial, reason);
+        }
     }
 
     pub(crate) fn end_run(&mut self, actor: ActorId, serial: Serial, reason: EndReason) {
@@ -116,7 +119,7 @@ impl Context<'_> {
         if deserted {
             self.drop_grant(actor, ability);
         }
-        if def.watches() {
+        if def.watches {
             self.unsettle(actor);
         }
     }
@@ -130,10 +133,8 @@ impl Context<'_> {
         };
         self.signal(actor, serial, Signal::End(reason));
         let library = self.library;
-        let Some(abilities) = self.edit(actor, Sections::ABILITIES).map(|it| &mut it.abilities)
-        else {
-            return;
-        };
+        let Some(mut holder) = self.open(actor) else { return };
+        let (Actor { abilities, .. }, spares) = holder.edit_with_spares(Sections::ABILITIES);
         let Some(Run { ability, scope, state, .. }) =
             abilities.runs.extract_if(.., |run| run.serial == serial).next()
         else {
@@ -143,7 +144,8 @@ impl Context<'_> {
         if let Some(grant) =
             abilities.grant_mut(ability).filter(|_| def.instancing == Instancing::PerActor)
         {
-            grant.state = state.filter(|it| !it.bytes.is_empty()).map(Box::new);
+            spares.states.recycle(grant.state.take());
+            grant.state = state.filter(|it| !it.bytes.is_empty()).map(|it| spares.states.boxed(it));
         }
         let cause = Cause::Ability { actor, ability };
         self.start_steps(Start {
@@ -158,16 +160,12 @@ impl Context<'_> {
     /// Reads `cancel_when` again, and tells the classes that follow the world.
     pub(crate) fn refresh_runs(&mut self, actor: ActorId) {
         let library = self.library;
-        let live = self.stored(actor).into_iter().flat_map(|it| it.abilities.live());
-        let watching: SmallVec<[_; 8]> = live
-            .filter(|run| {
-                library.abilities[run.ability].watches()
-                    && (self.view().is_authority()
-                        || self.can_follow(actor, &library.abilities[run.ability]))
-            })
-            .map(|run| run.serial)
-            .collect();
-        for serial in watching {
+        let Some(holder) = self.stored(actor) else { return };
+        let watching = holder.abilities.live().filter(|run| {
+            let def = &library.abilities[run.ability];
+            def.watches && (self.view().is_authority() || self.can_follow(actor, def))
+        });
+        for &serial in gather::<_, 8>(watching.map(|run| run.serial)).iter() {
             let Some(run) = self.stored(actor).and_then(|it| it.abilities.run(serial)) else {
                 continue;
             };

@@ -201,6 +201,7 @@ impl Context<'_> {
             .filter(|run| run.ability == ability)
             .for_each(|run| run.scope.locals.inherit(&grant.vars));
         self.bequeath_vars(actor, Store::Ability(ability), &grant.vars);
+        self.state.stage.spares.states.recycle(grant.state);
         self.emit(actor, EventKinds::GRANTS, || EventKind::AbilityRevoked(ability));
     }
 
@@ -219,7 +220,9 @@ impl Context<'_> {
         if let Some(grant) =
             self.edit(actor, Sections::ABILITIES).and_then(|it| it.abilities.grant_mut(ability))
         {
-            (grant.vars, grant.state) = (vars, None);
+            grant.vars = vars;
+            let spent = grant.state.take();
+            self.state.stage.spares.states.recycle(spent);
         }
         fault.into_iter().for_each(|error| self.fault(actor, Fault::Ability(ability, error)));
     }

@@ -245,9 +245,13 @@ impl Context<'_> {
 
     /// Fires what is held or buffered, if it can fire now.
     pub(crate) fn refresh_inputs(&mut self, actor: ActorId) {
-        let inputs = self.stored(actor).into_iter().flat_map(|it| it.abilities.inputs.iter());
+        let Some(inputs) =
+            self.stored(actor).map(|it| &it.abilities.inputs).filter(|it| !it.is_empty())
+        else {
+            return;
+        };
         // One whose own timer is due waits for that, and so for the ticks and ends at this instant.
-        let pending = inputs.filter(|it| it.is_pending() && it.retry != self.now());
+        let pending = inputs.iter().filter(|it| it.is_pending() && it.retry != self.now());
         for before in pending.cloned().collect::<SmallVec<[_; 4]>>() {
             let mut pressed = before.clone();
             self.try_again(actor, &mut pressed);

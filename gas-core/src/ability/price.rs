@@ -49,7 +49,7 @@ pub(crate) struct Price {
 
 impl AbilityDef {
     /// Its price, when that is constants, each on an attribute of its own.
-    pub(crate) fn constant_price(&self) -> Option<Price> {
+    pub(super) fn constant_price(&self) -> Option<Price> {
         let mut price = Price::default();
         if self.has_cooldown() {
             let charges = self.charges.as_ref().map_or(Some(1.0), Formula::as_constant)?;
@@ -267,7 +267,7 @@ impl Context<'_> {
         {
             run.scope.dice = dice;
         }
-        self.pay(actor, serial, ability, &price);
+        self.pay(actor, serial, ability, &self.library.abilities[ability], &price);
         Ok(())
     }
 
@@ -277,9 +277,9 @@ impl Context<'_> {
         actor: ActorId,
         serial: Serial,
         ability: AbilityId,
+        def: &AbilityDef,
         price: &Price,
     ) {
-        let def = &self.library.abilities[ability];
         let Some(mut payer) = self.open(actor) else { return };
         let Some(run) = payer.edit(Sections::ABILITIES).abilities.run_mut(serial) else { return };
         if !std::mem::replace(&mut run.committed, true) {

@@ -6,6 +6,8 @@ use serde::{Deserialize, Serialize};
 use super::def::{Group, Instancing};
 use super::price::Price;
 use super::{AbilityDef, Activate, Body, Reason, Refusal, Run, Signal};
+use crate::actor::Actor;
+use crate::list::push_with;
 use crate::script::Opening;
 use crate::world::{Job, Subscriptions};
 use crate::{
@@ -40,6 +42,9 @@ impl ActorRef<'_> {
         let library = self.view.library;
         for Run { ability, scope, .. } in self.actor.abilities.live() {
             let def = &library.abilities[*ability];
+            if !def.watches {
+                continue;
+            }
             def.cancel_when
                 .iter()
                 .for_each(|condition| subscriptions.follow(library, condition, &scope.bindings));
@@ -132,25 +137,39 @@ impl Context<'_> {
         input: Option<Tag>,
     ) -> Result<ActivationId, Refusal> {
         let (ability, holder) = (activate.ability, self.actor(actor)?);
-        if self.library.ability(ability).is_some_and(|def| !self.runs_here(actor, def)) {
-            return Err(Reason::Elsewhere.into());
-        }
         holder.actor.preload_itself();
-        activate.target.and_then(|it| self.stored(it)).inspect(|it| it.preload_hot());
+        activate.target.and_then(|it| self.stored(it)).inspect(|it| it.preload_core());
         holder.actor.preload_abilities();
-        let Some(level) = holder.granted(ability) else {
+        let def = match self.library.ability(ability) {
+            Some(def) if !self.runs_here(actor, def) => return Err(Reason::Elsewhere.into()),
+            def => def.zip(holder.granted(ability)),
+        };
+        let Some((def, level)) = def else {
             return Err(self.refuse(actor, ability, Reason::NotGranted.into()));
         };
-        let (def, mut quoted) = (&self.library.abilities[ability], None);
-        let mut scope = holder.scope_for(activate, level);
-        let price = match holder.examine(def, activate, event, &mut scope, &mut quoted) {
-            Ok(price) => price,
-            Err(refusal) => return Err(self.refuse(actor, ability, refusal)),
-        };
-        if tracing::enabled!(tracing::Level::DEBUG) {
-            self.trace_activation(actor, ability, Ok(scope.target()));
+        // It is large, so it is made and examined in the memory that it will run in.
+        let (mut candidate, mut quoted) = (self.state.stage.spares.runs.take(), None);
+        let holder = self.actor(actor)?;
+        push_with(&mut candidate, || Run {
+            serial: Serial::default(),
+            ability,
+            scope: holder.scope_for(activate, level),
+            input,
+            begun: false,
+            committed: false,
+            cancellable: def.cancellable.unwrap_or(true),
+            ended: None,
+            state: None,
+        });
+        match holder.examine(def, activate, event, &mut candidate[0].scope, &mut quoted) {
+            Ok(price) => {
+                Ok(ActivationId { actor, serial: self.start_run(actor, def, candidate, price) })
+            }
+            Err(refusal) => {
+                self.state.stage.spares.runs.give(candidate);
+                Err(self.refuse(actor, ability, refusal))
+            }
         }
-        Ok(self.start_run(actor, ability, scope, input, price))
     }
 
     #[inline(never)]
@@ -186,37 +205,28 @@ impl Context<'_> {
         }
     }
 
+    /// Starts the one run in the list.
     #[inline(always)]
     fn start_run(
         &mut self,
         actor: ActorId,
-        ability: AbilityId,
-        scope: Scope,
-        input: Option<Tag>,
+        def: &AbilityDef,
+        mut admitted: Vec<Run>,
         price: &Price,
-    ) -> ActivationId {
-        let (def, target, quiet) =
-            (&self.library.abilities[ability], scope.target(), self.state.stage.agenda.is_quiet());
+    ) -> Serial {
+        let Run { ability, ref scope, .. } = admitted[0];
+        let (target, quiet) = (scope.target(), self.state.stage.agenda.is_quiet());
+        if tracing::enabled!(tracing::Level::DEBUG) {
+            self.trace_activation(actor, ability, Ok(target));
+        }
         if def.retrigger && def.instancing == Instancing::PerActor {
             self.end_activations(actor, EndReason::Cancelled, |run, _| run.ability == ability);
         }
-        let Some(mut editor) = self.open(actor) else {
-            return ActivationId { actor, serial: Serial::default() };
-        };
-        let (holder, spares) = editor.edit_with_spares(Sections::ABILITIES);
-        let abilities = &mut holder.abilities;
-        let (serial, cancellable) = (abilities.numbered.next(), def.cancellable.unwrap_or(true));
-        spares.runs.push_with(&mut abilities.runs, || Run {
-            serial,
-            ability,
-            scope,
-            input,
-            begun: false,
-            committed: false,
-            cancellable,
-            ended: None,
-            state: None,
-        });
+        let Some(mut editor) = self.open(actor) else { return Serial::default() };
+        let (Actor { abilities, .. }, spares) = editor.edit_with_spares(Sections::ABILITIES);
+        let serial = abilities.numbered.next();
+        admitted[0].serial = serial;
+        spares.runs.append(&mut abilities.runs, admitted);
         editor.emit(EventKinds::ABILITIES, || EventKind::AbilityActivated {
             ability,
             run: serial,
@@ -231,19 +241,19 @@ impl Context<'_> {
             });
         }
         // With nothing between the check and the commit, the price that was just quoted stands.
-        if def.commits_first()
+        if def.commits_first
             && def.owns_tags.is_empty()
             && quiet
             && self.state.stage.agenda.is_quiet()
         {
-            self.pay(actor, serial, ability, price);
+            self.pay(actor, serial, ability, def, price);
         }
-        if def.watches() {
+        if def.watches {
             self.unsettle(actor);
         }
         self.queue(actor, Job::Begin(serial));
         self.state.stage.cause = outer;
-        ActivationId { actor, serial }
+        serial
     }
 
     #[inline(always)]
@@ -255,19 +265,20 @@ impl Context<'_> {
         if tracing::enabled!(tracing::Level::DEBUG) {
             _span = self.enter_span(actor, ability);
         }
-        if !committed && def.commits_first() && !self.commit_or_end(actor, serial, None) {
+        if !committed && def.commits_first && !self.commit_or_end(actor, serial, None) {
             return;
         }
         let Some(mut holder) = self.open(actor) else { return };
-        let abilities = &mut holder.edit(Sections::ABILITIES).abilities;
+        let (Actor { abilities, .. }, spares) = holder.edit_with_spares(Sections::ABILITIES);
         let kept = match def.class {
             Body::Class(_) => abilities.grant_mut(ability).and_then(|grant| grant.state.take()),
             Body::Script(_) => None,
         };
         let Some(run) = abilities.run_mut(serial) else { return };
         run.begun = true;
-        if let Some(kept) = kept {
-            run.state = Some(*kept);
+        if kept.is_some() {
+            run.state = kept.as_deref().cloned();
+            spares.states.recycle(kept);
         }
         match def.class {
             Body::Class(_) => self.signal(actor, serial, Signal::Activate),
@@ -277,7 +288,9 @@ impl Context<'_> {
                 let task = holder.edit(Sections::SCRIPTS).scripts.numbered.next();
                 self.run_opening(
                     actor,
-                    Opening { run: serial, ability, task, block, next: 0, dice },
+                    ability,
+                    block,
+                    Opening { run: serial, task, next: 0, dice },
                 );
             }
         }
@@ -313,11 +326,5 @@ impl AbilityDef {
     pub(crate) fn displaces(&self, other: &Self) -> bool {
         other.tags.has_any(&self.cancels)
             || (self.group != Group::Independent && other.group == Group::Replaceable)
-    }
-
-    #[inline]
-    fn commits_first(&self) -> bool {
-        !self.has_commit_step
-            && !matches!(&self.class, Body::Class(class) if !class.commits_first())
     }
 }

@@ -2,10 +2,10 @@
 
 use gas_tags::{Tag, TagSet};
 use serde::{Deserialize, Serialize};
-use smallvec::SmallVec;
 
 use super::{Activate, Body, Signal, Trigger};
 use crate::formula::finite;
+use crate::list::gather;
 use crate::world::{Heard, Job};
 use crate::{
     AbilityId, ActorId, CommandError, Context, EndReason, EventKind, EventKinds, FormulaError,
@@ -85,13 +85,11 @@ impl Context<'_> {
             .abilities
             .live()
             .filter(|run| matches!(library.abilities[run.ability].class, Body::Class(_)));
-        let listening: SmallVec<[_; 4]> = classes.map(|run| run.serial).collect();
+        let listening = gather::<_, 4>(classes.map(|run| run.serial));
         if holder.scripts.awaits_event(tag) {
             self.end_event_waits(actor, &self.heard(event).clone());
         }
-        listening
-            .into_iter()
-            .for_each(|run| self.queue(actor, Job::Signal(run, Signal::Event(event))));
+        listening.iter().for_each(|&run| self.queue(actor, Job::Signal(run, Signal::Event(event))));
         if self.state.stage.agenda.is_quiet() {
             self.trigger_by_event(actor, event, 0, false);
         } else {
@@ -121,7 +119,11 @@ impl Context<'_> {
         from_rank: u32,
         taken: bool,
     ) {
-        let tag = self.heard(event).tag;
+        let (library, tag) = (self.library, self.heard(event).tag);
+        if library.tags().lineage(tag).all(|it| library.trigger_events.binary_search(&it).is_err())
+        {
+            return;
+        }
         let matches = |trigger| matches!(trigger, Trigger::Event(wanted) if tag.matches(wanted));
         let Some((ability, from_rank)) = self.next_triggered(actor, from_rank, matches) else {
             return;

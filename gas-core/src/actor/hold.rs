@@ -137,7 +137,9 @@ impl Context<'_> {
     /// Releases everything that an owner has on an actor.
     #[inline(always)]
     pub(crate) fn release(&mut self, actor: ActorId, owner: Owner) {
-        if self.stored(actor).is_some_and(|it| it.has_anything_of(owner)) {
+        if let Some(holder) = self.stored(actor)
+            && holder.has_anything_of(owner)
+        {
             self.release_all(actor, owner);
         }
     }

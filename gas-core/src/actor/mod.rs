@@ -51,12 +51,12 @@ use crate::{ArchetypeId, Packed, Time};
 #[repr(C)]
 pub(crate) struct Actor {
     pub avatar: Avatar,
-    pub data: Vec<Packed>,
     pub montage: Lazy<Option<Playing>>,
     pub abilities: Abilities,
     pub scripts: Scripts,
     pub cues: Lazy<Cues>,
     pub holds: Holds,
+    pub data: Vec<Packed>,
     /// Follows from effects, activations, cooldowns and holds.
     pub tags: TagCounts,
     pub identity: Identity,

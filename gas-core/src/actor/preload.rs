@@ -33,8 +33,14 @@ impl Actor {
 
     /// The part that any change reads.
     #[inline(always)]
-    pub fn preload_hot(&self) {
-        fetch(&self.identity.living, 3);
+    pub fn preload_core(&self) {
+        fetch(&self.identity.living, 2);
+    }
+
+    /// The part that others ask about.
+    #[inline(always)]
+    pub fn preload_face(&self) {
+        fetch(&self.data, 2);
     }
 
     #[inline(always)]
@@ -56,12 +62,34 @@ impl Actor {
         self.preload_attributes();
         fetch_list(&self.abilities.grants);
         fetch(&self.abilities.cooldowns[..], 2);
+        if !self.abilities.runs.is_empty() {
+            self.preload_activity();
+        }
     }
 
-    /// What modules and their timers read.
+    /// What a hook reads, and what its writes set off.
+    #[inline(never)]
+    pub fn preload_activity(&self) {
+        fetch_list(&self.data);
+        for effect in self.effects.active.iter().take(4) {
+            fetch(effect, 2);
+        }
+        for run in self.abilities.runs.iter().take(4) {
+            fetch(&run.serial, 1);
+        }
+        for task in self.scripts.tasks.iter().take(4) {
+            fetch(task, size_of_val(task).div_ceil(LINE));
+        }
+        fetch(self.watch.rest(), 2);
+        // Last, as it has to wait for the effects.
+        self.effects.active.iter().take(4).for_each(|it| fetch(it.details(), 3));
+    }
+
+    /// What an alarm reads first.
     #[inline(always)]
-    pub fn preload_data(&self) {
+    pub fn preload_alarms(&self) {
         fetch_list(&self.scripts.alarms);
         fetch_list(&self.data);
+        fetch(self.watch.rest(), 2);
     }
 }

@@ -110,19 +110,19 @@ impl LiveModifier {
 
 impl Attributes {
     #[inline(always)]
-    fn position(&self, attribute: AttributeId) -> Result<usize, usize> {
+    fn position(&self, attribute: AttributeId) -> Option<usize> {
         // Its id is its place, for an actor that has all the attributes before it.
         search_at(&self.slots, attribute.into(), attribute, |slot| slot.attribute)
     }
 
     #[inline(always)]
     pub fn get(&self, attribute: AttributeId) -> Option<&Slot> {
-        self.slots.get(self.position(attribute).ok()?)
+        self.slots.get(self.position(attribute)?)
     }
 
     #[inline]
     pub fn get_mut(&mut self, attribute: AttributeId) -> Option<&mut Slot> {
-        self.position(attribute).ok().and_then(|at| self.slots.get_mut(at))
+        self.position(attribute).and_then(|at| self.slots.get_mut(at))
     }
 
     pub fn modifiers_of(

@@ -2,6 +2,7 @@
 
 use super::{Ceiling, Slot};
 use crate::actor::Held;
+use crate::list::search;
 use crate::{
     ActorId, ArchetypeId, AttributeId, AttributeSetId, Context, Fault, Formula, Origin, Sections,
 };
@@ -85,7 +86,9 @@ impl Context<'_> {
     ) {
         let def = &self.library.attributes[attribute];
         let Ok(holder) = self.actor(actor) else { return };
-        let Err(at) = holder.actor.attributes.position(attribute) else { return };
+        let Err(at) = search(&holder.actor.attributes.slots, attribute, |it| it.attribute) else {
+            return;
+        };
         let first = holder.bounds(def).and_then(|bounds| {
             let value = holder.env().number(start.or(def.derived.as_ref()).unwrap_or(&def.base))?;
             Ok((if def.meta { 0.0 } else { bounds.clamp(value) }, bounds.max))

@@ -244,16 +244,23 @@ impl Context<'_> {
         }
         let Ok(holder) = self.actor(actor) else { return };
         let attributes = &holder.actor.attributes;
-        let Ok(at) = attributes.position(attribute) else { return };
+        let Some(at) = attributes.position(attribute) else { return };
         let before = &attributes.slots[at];
         let rebased = holder.rebased(def, before, base.unwrap_or(before.base));
-        let write = match rebased.and_then(|(base, bounds)| attributes.settled(at, base, &bounds)) {
-            Ok(write) if write.after == *before => return,
-            Ok(write) => write,
+        let settled =
+            rebased.and_then(|(base, it)| Ok((attributes.settled(at, base, &it)?, it.max)));
+        let (write, max) = match settled {
+            Ok((it, max))
+                if (it.base, it.current, max) == (before.base, before.current, before.max) =>
+            {
+                return;
+            }
+            Ok(settled) => settled,
             Err(error) => return self.fault(actor, Fault::Attribute(attribute, error)),
         };
-        let (old, new, instigator) = (before.current, write.after.current, origin.instigator);
+        let (old, new, instigator) = (before.current, write.current, origin.instigator);
         if let Some(mut holder) = self.open(actor) {
+            holder.edit(Sections::ATTRIBUTES).attributes.slots[at].max = max;
             holder.store(write, instigator);
         }
         def.dependents.iter().for_each(|&dependent| self.mark_stale(actor, dependent, instigator));

@@ -5,11 +5,12 @@ use super::{Attributes, Bounds, Slot, fold};
 use crate::world::Editor;
 use crate::{ActorId, AttributeId, EventKind, EventKinds, FormulaError, Sections};
 
-/// A slot as it is about to be, and its place.
+/// A slot's place, and the values that it is about to have.
 #[derive(Clone, Copy)]
 pub(crate) struct Write {
     pub at: usize,
-    pub(super) after: Slot,
+    pub(super) base: f64,
+    pub(super) current: f64,
 }
 
 impl Attributes {
@@ -26,7 +27,7 @@ impl Attributes {
             None => base,
             Some(first) => bounds.admit(self.modified(base, first))?,
         };
-        Ok(Write { at, after: Slot { attribute, base, current, max: bounds.max } })
+        Ok(Write { at, base, current })
     }
 
     /// It may not be finite.
@@ -43,7 +44,7 @@ impl Editor<'_> {
     pub fn prepare(&self, attribute: AttributeId, base: impl FnOnce(f64) -> f64) -> Option<Write> {
         let def = Some(&self.library.attributes[attribute]).filter(|def| def.stands_alone)?;
         let attributes = &self.attributes;
-        let at = attributes.position(attribute).ok()?;
+        let at = attributes.position(attribute)?;
         let slot = &attributes.slots[at];
         let read;
         let bounds = match &def.fixed {
@@ -61,13 +62,17 @@ impl Editor<'_> {
 
     /// Makes a write and reports it. It says whether there was anything to write.
     #[inline(always)]
-    pub fn store(&mut self, Write { at, after }: Write, instigator: Option<ActorId>) -> bool {
-        let before = self.attributes.slots[at];
-        if (after.base, after.current, after.max) == (before.base, before.current, before.max) {
+    pub fn store(
+        &mut self,
+        Write { at, base, current: new }: Write,
+        instigator: Option<ActorId>,
+    ) -> bool {
+        let Slot { attribute, base: old_base, current: old, .. } = self.attributes.slots[at];
+        if old == new && old_base == base {
             return false;
         }
-        self.edit(Sections::ATTRIBUTES).attributes.slots[at] = after;
-        let (attribute, old, new) = (after.attribute, before.current, after.current);
+        let slot = &mut self.edit(Sections::ATTRIBUTES).attributes.slots[at];
+        (slot.base, slot.current) = (base, new);
         if old != new {
             self.emit(EventKinds::ATTRIBUTES, || EventKind::AttributeChanged {
                 attribute,

@@ -147,6 +147,10 @@ impl Context<'_> {
     ) -> Result<Applied, ApplyError> {
         let view = self.view();
         let target = view.actor(actor)?;
+        if !matches!(def.duration, Lasts::Instant) {
+            target.actor.preload_itself();
+            target.actor.preload_effects();
+        }
         view.admit(target, def, spec)?;
         if !def.known.is_unconditional {
             return self.deliberate(actor, def, spec);
@@ -163,6 +167,7 @@ impl Context<'_> {
             if let Some(mut holder) = self.open(actor)
                 && let Some(sum) = holder.known_sum(acting)
             {
+                holder.set_cause(Cause::Effect { holder: actor, effect: spec.effect });
                 holder.emit(EventKinds::EFFECTS, || spec.applied(None));
                 holder.execute(acting, sum);
                 self.remove_opposed(actor, def, None);
@@ -174,7 +179,6 @@ impl Context<'_> {
             && !target.may_intercept(Intercepted::Duration, spec.source)
             && target.stack_for(def, spec).is_none()
         {
-            target.actor.preload_effects();
             target.can_take(def, &lasting.terms, None)?;
             let outset = Outset { def, spec, lasting, tags: &def.tags, is_active: true };
             return Ok(Applied::Lasting(
@@ -196,6 +200,9 @@ impl Context<'_> {
         let target = view.actor(actor)?;
         target.actor.preload_itself();
         target.actor.preload_attributes();
+        if !target.actor.data.is_empty() {
+            target.actor.preload_activity();
+        }
         let joined: TagSet;
         let tags = if spec.tags.is_empty() {
             &def.tags

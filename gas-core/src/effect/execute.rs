@@ -15,7 +15,7 @@ use crate::{
 /// The changes that one execution will make. Working them out first makes it whole or nothing.
 #[derive(Default)]
 pub(super) struct Plan {
-    pub changes: SmallVec<[Change; 2]>,
+    pub changes: SmallVec<[Change; 4]>,
     /// The effect's tags with those that interceptors added, and what those do next.
     intercepted: Option<(TagSet, FollowUps)>,
 }

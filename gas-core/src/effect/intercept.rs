@@ -158,7 +158,9 @@ fn intercept_on(
             }
         }
     }
-    rules.sort_by_key(|(_, _, rule)| rule.order);
+    if rules.len() > 1 {
+        rules.sort_by_key(|(_, _, rule)| rule.order);
+    }
     for &(effect, index, rule) in &rules {
         let original = value;
         let env = effect.intercepting(passing, original, value);
@@ -186,6 +188,9 @@ impl Context<'_> {
     #[inline(never)]
     fn start_follow_up(&mut self, follow_up: &FollowUp, tags: &TagSet) {
         let FollowUp { effect: handle, passing, then, original, value } = *follow_up;
+        if then.is_empty() {
+            return self.count_draws(handle);
+        }
         let Some(effect) = self.view().effect(handle) else { return };
         let scope = Env { tags, ..effect.intercepting(passing, original, value) }.to_scope();
         let cause = Cause::Effect { holder: handle.actor, effect: effect.id() };

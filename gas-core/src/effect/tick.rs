@@ -27,7 +27,7 @@ impl Editor<'_> {
         if def.clock.is_none() {
             self.stage.schedule(holder, next_tick, Due::EffectTick, serial);
         }
-        self.stage.cause = Cause::Effect { holder, effect };
+        self.set_cause(Cause::Effect { holder, effect });
         if inhibited || !self.identity.living {
             return true;
         }

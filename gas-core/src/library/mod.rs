@@ -53,6 +53,8 @@ pub struct Library {
     pub(crate) clocks: Vec<Tag>,
     /// The tags whose coming or going triggers some ability, sorted.
     pub(crate) trigger_tags: Vec<Tag>,
+    /// The events that trigger some ability, sorted.
+    pub(crate) trigger_events: Vec<Tag>,
     /// Whether any effect intercepts durations.
     pub(crate) intercepts_durations: bool,
     /// Whether any intercepts costs or cooldowns.

@@ -157,6 +157,7 @@ pub(super) fn compile(
         hostile,
         clocks: Vec::new(),
         trigger_tags: Vec::new(),
+        trigger_events: Vec::new(),
         intercepts_durations: false,
         intercepts_prices: false,
         sections,

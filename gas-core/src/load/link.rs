@@ -8,7 +8,7 @@ use crate::library::Kind;
 use crate::read::{Fact, FactKind};
 use crate::script::Step;
 use crate::text::Diagnostic;
-use crate::{AbilityId, ArchetypeId, AttributeId, EffectId, Library};
+use crate::{AbilityDef, AbilityId, ArchetypeId, AttributeId, EffectId, Library};
 
 pub(super) fn link(library: &mut Library, definitions: &[Definition], found: &mut Vec<Diagnostic>) {
     let of = |kind| definitions.iter().filter(move |definition| definition.kind == Some(kind));
@@ -31,6 +31,8 @@ pub(super) fn link(library: &mut Library, definitions: &[Definition], found: &mu
             Trigger::TagGained(tag) | Trigger::TagPresent(tag) => Some(tag),
             Trigger::Event(_) => None,
         }));
+
+    library.trigger_events = sorted(abilities.iter().flat_map(AbilityDef::trigger_events));
 
     let registry = library.registry.clone();
     for (index, hook) in registry.attribute_hooks.iter().enumerate() {
@@ -269,7 +271,7 @@ fn ability(library: &mut Library, definition: &Definition) {
     let ability = &mut abilities[AbilityId(definition.id)];
     ability.reads_secrets = reads_secrets;
     ability.resources = resources;
-    ability.known_price = ability.constant_price();
+
     ability.snapshots = definition.captures.clone();
     ability.rolls_dice = uses(definition.facts.within(definition.body.field("activate_if")))
         .contains(Uses::RANDOM)
@@ -278,4 +280,5 @@ fn ability(library: &mut Library, definition: &Definition) {
         .steps
         .iter()
         .any(|&(_, block, index, _)| matches!(blocks[block][index], Step::Commit { .. }));
+    ability.complete();
 }

@@ -5,8 +5,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{Packed, Role};
 use crate::ability::Signal;
-use crate::actor::Serial;
-use crate::world::{Due, Job};
+use crate::actor::{Actor, Serial};
+use crate::list::make_room;
+use crate::world::{Due, Editor, Job};
 use crate::{ActorId, Context, Duration, Owner, Sections, Time, Timer};
 
 /// Something that a module does later, for an actor, on the server. Set it with [`Context::set_alarm`].
@@ -79,20 +80,22 @@ impl Context<'_> {
         wake: Wake,
     ) {
         let server_only = matches!(wake, Wake::Module(_)) && !self.view().is_authority();
-        if server_only || !self.actor(actor).is_ok_and(|it| it.actor.is_live(owner)) {
-            return;
-        }
-        self.disarm(actor, |set| {
+        let is_open = |it: &Editor<'_>| !server_only && !it.is_departed() && it.is_live(owner);
+        let Some(mut holder) = self.open(actor).filter(is_open) else { return };
+        let (Actor { scripts, .. }, stage) = holder.edit_on_stage(Sections::SCRIPTS);
+        let is_replaced = |set: &SetAlarm| {
             set.wake == wake && (set.owner == owner || matches!(wake, Wake::Module(_)))
-        });
-        let at = self.now() + delay.coarse();
-        let Some(holder) = self.edit(actor, Sections::SCRIPTS) else { return };
-        let serial = holder.scripts.alarms_numbered.next();
-        holder.scripts.alarms.push(SetAlarm { serial, at, last, owner, wake });
+        };
+        if scripts.alarms.iter().any(is_replaced) {
+            scripts.alarms.retain(|set| !is_replaced(set));
+        }
+        let (serial, at) = (scripts.alarms_numbered.next(), stage.now + delay.coarse());
+        make_room(&mut scripts.alarms);
+        scripts.alarms.push(SetAlarm { serial, at, last, owner, wake });
         if delay == Duration::ZERO {
-            self.queue(actor, Job::Ring(serial));
+            stage.queue(actor, Job::Ring(serial));
         } else {
-            self.schedule(actor, at, if last { Due::LastAlarm } else { Due::Alarm }, serial);
+            stage.schedule(actor, at, if last { Due::LastAlarm } else { Due::Alarm }, serial);
         }
     }
 

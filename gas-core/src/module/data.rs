@@ -5,7 +5,10 @@ use std::any::{TypeId, type_name};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::{ActorData, ModuleEvent, Packed, Visibility, WorldData};
+use super::{ActorData, Bytes, ModuleEvent, Packed, Visibility, WorldData};
+use crate::library::TypeSlot;
+use crate::list::{copy_over, make_room, search};
+use crate::world::Editor;
 use crate::{
     ActorId, ActorRef, Context, Control, EventKind, EventKinds, Fault, Library, Sections, View,
 };
@@ -20,10 +23,14 @@ fn read<T: DeserializeOwned + Default + 'static>(library: &Library, stored: &[Pa
     find::<T>(library, stored).and_then(Packed::unpack).unwrap_or_default()
 }
 
-fn write(stored: &mut Vec<Packed>, value: Packed) {
-    match stored.binary_search_by_key(&value.slot, |it| it.slot) {
-        Ok(at) => stored[at] = value,
-        Err(at) => stored.insert(at, value),
+/// Reuses the memory of the value that it replaces.
+fn write(stored: &mut Vec<Packed>, slot: TypeSlot, bytes: &[u8]) {
+    match search(stored, slot, |it| it.slot) {
+        Ok(at) => copy_over(&mut stored[at].bytes, bytes),
+        Err(at) => {
+            make_room(stored);
+            stored.insert(at, Packed { slot, bytes: Bytes::from_slice(bytes) });
+        }
     }
 }
 
@@ -64,12 +71,16 @@ impl Context<'_> {
     ) -> R {
         let mut value = self.data(actor);
         let result = change(&mut value);
-        if let Some(packed) = self.pack(actor, &value)
-            && self.state.actors.get(actor).is_some_and(|it| !it.data.contains(&packed))
-            && let Some(actor) = self.edit(actor, Sections::DATA)
-        {
-            write(&mut actor.data, packed);
-        }
+        self.with_packed(actor, &value, |world, slot, bytes| {
+            let differs = |holder: &Editor<'_>| {
+                !holder.data.iter().any(|it| it.slot == slot && it.bytes[..] == *bytes)
+            };
+            if let Some(mut holder) =
+                world.open(actor).filter(|it| !it.is_departed() && differs(it))
+            {
+                write(&mut holder.edit(Sections::DATA).data, slot, bytes);
+            }
+        });
         result
     }
 
@@ -77,10 +88,10 @@ impl Context<'_> {
     pub fn update_world<T: WorldData, R>(&mut self, change: impl FnOnce(&mut T) -> R) -> R {
         let mut value = self.view().world_data();
         let result = change(&mut value);
-        if self.view().is_authority()
-            && let Some(packed) = self.pack(ActorId::default(), &value)
-        {
-            write(&mut self.state.data, packed);
+        if self.view().is_authority() {
+            self.with_packed(ActorId::default(), &value, |world, slot, bytes| {
+                write(&mut world.state.data, slot, bytes)
+            });
         }
         result
     }
@@ -125,8 +136,29 @@ impl Context<'_> {
     ) -> Option<Packed> {
         let packed = Packed::new(self.library, value);
         if packed.is_none() {
-            self.fault(actor, Fault::Unregistered(type_name::<T>().to_owned()));
+            self.fault_unregistered::<T>(actor);
         }
         packed
+    }
+
+    /// The same for a value of any size, with no memory of its own.
+    #[inline(always)]
+    fn with_packed<T: Serialize + 'static>(
+        &mut self,
+        actor: ActorId,
+        value: &T,
+        store: impl FnOnce(&mut Self, TypeSlot, &[u8]),
+    ) {
+        let mut scratch = std::mem::take(&mut self.state.stage.spares.scratch);
+        match self.library.registry.slot(TypeId::of::<T>()).zip(scratch.pack(value)) {
+            Some((slot, bytes)) => store(self, slot, bytes),
+            None => self.fault_unregistered::<T>(actor),
+        }
+        self.state.stage.spares.scratch = scratch;
+    }
+
+    #[cold]
+    pub(crate) fn fault_unregistered<T>(&mut self, actor: ActorId) {
+        self.fault(actor, Fault::Unregistered(type_name::<T>().to_owned()));
     }
 }

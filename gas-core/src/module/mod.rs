@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 
 pub use alarm::Alarm;
 pub(crate) use alarm::{SetAlarm, Wake};
-pub(crate) use packed::Bytes;
 pub use packed::Packed;
+pub(crate) use packed::{Bytes, Scratch};
 pub use registry::Registry;
 pub(crate) use registry::Role;
 

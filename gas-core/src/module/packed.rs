@@ -8,7 +8,8 @@ use crate::Library;
 use crate::library::TypeSlot;
 use crate::list::copy_over;
 
-pub(crate) type Bytes = SmallVec<[u8; 40]>;
+/// So many that a [`Packed`] fills a cache line.
+pub(crate) type Bytes = SmallVec<[u8; 48]>;
 
 /// A value of a type that a module registered, as bytes.
 ///
@@ -28,7 +29,7 @@ impl Packed {
     /// The value, when it is a `T`.
     pub fn get<T: DeserializeOwned + 'static>(&self, library: &Library) -> Option<T> {
         let entry = library.registry.types.get(usize::from(self.slot))?;
-        (entry.type_id == Some(TypeId::of::<T>())).then(|| self.unpack())?
+        (entry.type_id == TypeId::of::<T>()).then(|| self.unpack())?
     }
 
     /// Whether it is an event that [says so](crate::ModuleEvent::is_bookkeeping).
@@ -38,8 +39,9 @@ impl Packed {
 
     pub(crate) fn in_slot(slot: TypeSlot, value: &impl Serialize) -> Option<Self> {
         // Most values are small, and writing to a slice is several times as fast as to a list.
-        let bytes = match postcard::to_slice(value, &mut [0; 256]) {
-            Ok(written) => Bytes::from_slice(written),
+        let mut inline = [0; _];
+        let bytes = match postcard::to_slice(value, &mut inline).map(|written| written.len()) {
+            Ok(length) => Bytes::from_buf_and_len(inline, length),
             Err(_) => postcard::to_stdvec(value).ok()?.into(),
         };
         Some(Self { slot, bytes })
@@ -48,6 +50,24 @@ impl Packed {
     #[inline]
     pub(crate) fn unpack<T: DeserializeOwned>(&self) -> Option<T> {
         postcard::from_bytes(&self.bytes).ok()
+    }
+}
+
+/// Room to pack values in, which grows to fit the largest.
+#[derive(Debug, Default)]
+pub(crate) struct Scratch(Vec<u8>);
+
+impl Scratch {
+    pub fn pack(&mut self, value: &impl Serialize) -> Option<&[u8]> {
+        loop {
+            match postcard::to_slice(value, &mut self.0).map(|written| written.len()) {
+                Ok(length) => return Some(&self.0[..length]),
+                Err(postcard::Error::SerializeBufferFull) => {
+                    self.0.resize(2 * self.0.len() + 256, 0)
+                }
+                Err(_) => return None,
+            }
+        }
     }
 }
 

@@ -60,8 +60,8 @@ pub(crate) struct FieldEntry {
 /// A type that is kept as [`Packed`].
 pub(crate) struct TypeEntry {
     pub name: String,
-    /// `None` for a class's state, which is found through its class.
-    pub type_id: Option<TypeId>,
+    /// For a class's state, which two classes may share, a marker that stands for the class.
+    pub type_id: TypeId,
     pub role: Role,
     pub read: fn(NodeDeserializer<'_>) -> Result<Bytes, Failure>,
     pub write: fn(&Packed, &mut Writer<'_>) -> std::fmt::Result,
@@ -119,8 +119,7 @@ impl Registry {
         modules.iter().for_each(|module| module.register(&mut registry));
         registry.types.sort_by(|a, b| a.name.cmp(&b.name));
         let numbered = registry.types.iter().zip(0..);
-        registry.slots =
-            numbered.filter_map(|(entry, slot)| Some((entry.type_id?, TypeSlot(slot)))).collect();
+        registry.slots = numbered.map(|(entry, slot)| (entry.type_id, TypeSlot(slot))).collect();
         let conflicts = std::mem::take(&mut registry.conflicts);
         (registry, conflicts)
     }
@@ -215,13 +214,21 @@ impl Registry {
         self.add_type::<A>(A::NAME, Role::Alarm(ring))
     }
 
-    pub(crate) fn add_type<T: Serialize + DeserializeOwned + 'static>(
+    fn add_type<T: Serialize + DeserializeOwned + 'static>(
         &mut self,
         name: &str,
         role: Role,
     ) -> &mut Self {
-        let type_id = (!matches!(role, Role::State)).then(TypeId::of::<T>);
-        if type_id.is_some() && self.types.iter().any(|entry| entry.type_id == type_id) {
+        self.add_type_under::<T>(TypeId::of::<T>(), name, role)
+    }
+
+    pub(crate) fn add_type_under<T: Serialize + DeserializeOwned>(
+        &mut self,
+        type_id: TypeId,
+        name: &str,
+        role: Role,
+    ) -> &mut Self {
+        if self.types.iter().any(|entry| entry.type_id == type_id) {
             self.conflicts
                 .push(Diagnostic::unplaced(format!("the type of `{name}` is registered twice")));
         } else if name.is_empty() || !name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') {

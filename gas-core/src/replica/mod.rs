@@ -126,9 +126,8 @@ impl Replica {
         actor.audit_shape(library, if owner { now } else { Time::START }).map_err(BadUpdate)?;
 
         let state = &mut self.world.state;
-        sections
-            .iter()
-            .for_each(|it| actor.watch.write(it.0, state.stage.revision, &mut Vec::new()));
+        actor.watch.catch_up(state.stage.revision);
+        sections.iter().for_each(|it| actor.watch.write(it.0, &mut Vec::new()));
         match actor.avatar.id {
             Some(_) => state.grid.place(id, actor.avatar.pose.position),
             None => state.grid.remove(id),

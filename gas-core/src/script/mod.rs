@@ -45,7 +45,7 @@ clone_in_place!(Scripts { tasks, alarms, numbered, alarms_numbered });
 
 impl Scripts {
     #[inline(always)]
-    pub fn position(&self, serial: Serial) -> Option<usize> {
+    fn position(&self, serial: Serial) -> Option<usize> {
         find_serial(&self.tasks, serial, |task| task.serial)
     }
 

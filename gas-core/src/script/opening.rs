@@ -8,19 +8,20 @@ use std::cell::Cell;
 use super::runner::{Runner, Seat};
 use super::task::{Halt, Start, Taken};
 use super::{Bond, Role, TaskId};
+use crate::ability::{Body, Run};
 use crate::formula::Dice;
 use crate::library::BlockId;
 use crate::world::Job;
-use crate::{AbilityId, ActorId, Cause, Context, EndReason, Fault, Owner, Scope, Serial};
+use crate::{AbilityId, ActorId, Cause, Context, EndReason, Fault, Owner, Scope, Serial, Steps};
 
 /// How far a script has come that has no task yet.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Opening {
     pub run: Serial,
-    pub ability: AbilityId,
+
     /// The number that is set aside for its task.
     pub task: Serial,
-    pub block: BlockId,
+
     pub next: u32,
     pub dice: Dice,
 }
@@ -60,15 +61,21 @@ impl Runner for Opener<'_> {
 impl Context<'_> {
     /// Takes steps as [`resume`](Self::resume) does, until one needs a task.
     #[inline(always)]
-    pub(crate) fn run_opening(&mut self, actor: ActorId, mut opening: Opening) {
-        let (steps, run) = (&self.library.blocks[opening.block], opening.run);
+    pub(crate) fn run_opening(
+        &mut self,
+        actor: ActorId,
+        ability: AbilityId,
+        block: BlockId,
+        mut opening: Opening,
+    ) {
+        let (steps, run) = (&self.library.blocks[block], opening.run);
         loop {
-            self.state.stage.cause = Cause::Ability { actor, ability: opening.ability };
+            self.state.stage.cause = Cause::Ability { actor, ability };
             let step = steps.get(opening.next as usize);
             if !self.state.stage.agenda.is_quiet() {
                 return self.continue_with(actor, Job::Open(opening));
             } else if step.is_some_and(|step| !step.is_action()) {
-                return self.store_opening(actor, opening);
+                return self.store_opening(actor, block, opening);
             } else if self.state.stage.agenda.is_exhausted(1) {
                 self.cut_chain(actor);
                 return self.end_run(actor, run, EndReason::Faulted);
@@ -80,7 +87,7 @@ impl Context<'_> {
                 return self.end_run(actor, run, EndReason::Faulted);
             }
             (opening.next, opening.dice) = (opening.next + 1, dice.get());
-            if !self.is_running(actor, run) {
+            if self.stored(actor).and_then(|it| it.abilities.run(run)).is_none() {
                 return;
             }
         }
@@ -89,22 +96,20 @@ impl Context<'_> {
     /// Goes on with a script, once what its last step set off has run.
     #[inline(never)]
     pub(crate) fn resume_opening(&mut self, actor: ActorId, opening: Opening) {
-        if self.is_running(actor, opening.run) {
-            self.run_opening(actor, opening);
+        if let Some(&Run { ability, .. }) =
+            self.stored(actor).and_then(|it| it.abilities.run(opening.run))
+            && let Body::Script(Steps(Some(block))) = self.library.abilities[ability].class
+        {
+            self.run_opening(actor, ability, block, opening);
         }
     }
 
-    #[inline(always)]
-    fn is_running(&self, actor: ActorId, run: Serial) -> bool {
-        self.stored(actor).is_some_and(|it| it.abilities.run(run).is_some())
-    }
-
     #[inline(never)]
-    fn store_opening(&mut self, actor: ActorId, opening: Opening) {
-        let Opening { run, task: serial, block, next, dice, .. } = opening;
+    fn store_opening(&mut self, actor: ActorId, block: BlockId, opening: Opening) {
+        let Opening { run, task: serial, next, dice } = opening;
         let opener = Opener { actor, run, dice: &Cell::new(dice) };
         let Ok(Seat { scope, owner, agent, cause, .. }) = opener.seat(self) else { return };
-        let (steps, scope) = (crate::Steps(Some(block)), Scope { dice, ..scope.clone() });
+        let (steps, scope) = (Steps(Some(block)), Scope { dice, ..scope.clone() });
         let start = Start { steps, scope, owner, agent, cause };
         let id = TaskId { actor, serial };
         self.store_task(id, start, Role::Body(run), Bond::Strict, serial);

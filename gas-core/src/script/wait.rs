@@ -7,6 +7,7 @@ use super::task::Taken;
 use super::{Scripts, Step, Task, TaskId, Wait};
 use crate::ability::Pressed;
 use crate::formula::Env;
+use crate::list::gather;
 use crate::world::{Due, Job, Subscriptions};
 use crate::{
     ActorId, Context, Control, Duration, EndReason, Fault, FormulaError, GameplayEvent, Key, Owner,
@@ -23,14 +24,16 @@ impl Scripts {
 
     pub fn subscribe(&self, world: View<'_>, subscriptions: &mut Subscriptions) {
         let library = world.library;
-        // The last steps of an effect that has ended still act for its source.
-        let about_to_run = self.tasks.iter().filter(|task| task.wait == Wait::Nothing);
-        about_to_run
-            .filter(|task| world.is_departed(task.agent))
-            .for_each(|task| subscriptions.keep(task.agent));
-        for task in self.tasks.iter().filter(|task| task.wait == Wait::Until) {
-            if let Some(Step::WaitUntil { condition, .. }) = task.current(library) {
-                subscriptions.follow(library, condition, &task.scope.bindings);
+        for task in &self.tasks {
+            match task.wait {
+                // The last steps of an effect that has ended still act for its source.
+                Wait::Nothing if world.is_departed(task.agent) => subscriptions.keep(task.agent),
+                Wait::Until => {
+                    if let Some(Step::WaitUntil { condition, .. }) = task.current(library) {
+                        subscriptions.follow(library, condition, &task.scope.bindings);
+                    }
+                }
+                _ => {}
             }
         }
     }
@@ -153,12 +156,15 @@ impl Context<'_> {
         self.queue(id.actor, Job::Resume(id.serial));
     }
 
+    #[inline(always)]
     fn waiting(&self, actor: ActorId, matches: impl Fn(&Task) -> bool) -> SmallVec<[TaskId; 4]> {
-        let tasks = self.stored(actor).into_iter().flat_map(|it| &it.scripts.tasks);
-        tasks
-            .filter(|task| matches(task))
-            .map(|task| TaskId { actor, serial: task.serial })
-            .collect()
+        let tasks = self.stored(actor).map_or(&[][..], |it| &it.scripts.tasks);
+        gather(
+            tasks
+                .iter()
+                .filter(|task| matches(task))
+                .map(|task| TaskId { actor, serial: task.serial }),
+        )
     }
 
     /// What a wait was for has come, or it has timed out.
@@ -192,7 +198,7 @@ impl Context<'_> {
     }
 
     pub(crate) fn refresh_waits(&mut self, actor: ActorId) {
-        for id in self.waiting(actor, |task| task.wait == Wait::Until) {
+        for &id in self.waiting(actor, |task| matches!(task.wait, Wait::Until)).iter() {
             let Ok(task) = self.task(id) else { continue };
             let Some(Step::WaitUntil { condition, .. }) = task.current(self.library) else {
                 continue;

@@ -4,6 +4,7 @@ use std::ops::ControlFlow;
 
 use super::Vec3;
 use crate::ActorId;
+use crate::list::make_room;
 
 /// The side of a cell, in metres.
 const CELL: f64 = 8.0;
@@ -32,6 +33,7 @@ struct Link {
     next: u32,
 }
 
+#[inline]
 fn cell_of(point: Vec3) -> Cell {
     let floor =
         |value: f64| (value as i32).saturating_sub((f64::from(value as i32) > value).into());
@@ -43,6 +45,7 @@ impl Grid {
     pub fn place(&mut self, actor: ActorId, position: Vec3) {
         let index = actor.index();
         if self.links.len() <= index {
+            make_room(&mut self.links);
             self.links.resize(index + 1, Link::default());
         }
         if self.heads.len() < self.links.len() {

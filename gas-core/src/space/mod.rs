@@ -142,10 +142,18 @@ impl View<'_> {
         radius: f64,
         mut test: impl FnMut(ActorId) -> bool,
     ) -> bool {
-        self.visit_within(centre, radius, |actor, _| match test(actor) {
-            true => ControlFlow::Break(()),
-            false => ControlFlow::Continue(()),
-        })
+        // A few at a time, so that the processor can fetch them together.
+        let (mut few, mut count) = ([ActorId::default(); 8], 0);
+        let found = self.visit_within(centre, radius, |actor, _| {
+            self.state.actors.get_even_departed(actor).inspect(|it| it.preload_face());
+            few[count] = actor;
+            count = (count + 1) % few.len();
+            match count == 0 && few.into_iter().any(&mut test) {
+                true => ControlFlow::Break(()),
+                false => ControlFlow::Continue(()),
+            }
+        });
+        found || few[..count].iter().copied().any(test)
     }
 
     /// In no order that anything may depend on. It says whether `visit` broke off.

@@ -50,6 +50,8 @@ pub(crate) struct Agenda {
     fresh: Vec<Queued>,
     /// Actors whose watched conditions must be read again.
     pub unsettled: Vec<ActorId>,
+    /// Those that are being read.
+    pub round: Vec<ActorId>,
     pub heard: Vec<GameplayEvent>,
     /// What led to the job at hand.
     path: Vec<Cause>,
@@ -57,7 +59,7 @@ pub(crate) struct Agenda {
     cut: bool,
 }
 
-clone_in_place!(Agenda { stack, fresh, unsettled, heard, path, work, cut });
+clone_in_place!(Agenda { stack, fresh, unsettled, round, heard, path, work, cut });
 
 impl Agenda {
     /// Whether the job at hand has set nothing off.

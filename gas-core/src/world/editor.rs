@@ -2,9 +2,9 @@
 
 use std::ops::Deref;
 
-use super::stage::{SpareLists, Stage};
-use crate::actor::Actor;
-use crate::{ActorId, Context, EventKind, EventKinds, Library, Sections};
+use super::stage::{Spare, Stage};
+use crate::actor::{Actor, Actors};
+use crate::{ActorId, Cause, Context, EventKind, EventKinds, Library, Sections};
 
 /// An actor that this machine may write. It reads as the [`Actor`].
 ///
@@ -15,15 +15,15 @@ pub(crate) struct Editor<'a> {
     pub id: ActorId,
     pub stage: &'a mut Stage,
     actor: &'a mut Actor,
+    /// The stage's, if it has just set that. Reading it back so soon would stall the processor.
+    cause: Option<Cause>,
 }
 
 impl Context<'_> {
     /// An actor to write, also after it has departed.
     #[inline(always)]
     pub(crate) fn open(&mut self, id: ActorId) -> Option<Editor<'_>> {
-        let state = &mut *self.state;
-        let actor = state.actors.unstamped(id).filter(|_| state.stage.machine.writes(id))?;
-        Some(Editor { library: self.library, id, stage: &mut state.stage, actor })
+        Editor::new(self.library, &mut self.state.stage, &mut self.state.actors, id)
     }
 
     /// An actor, for one write.
@@ -42,7 +42,18 @@ impl Context<'_> {
     }
 }
 
-impl Editor<'_> {
+impl<'a> Editor<'a> {
+    #[inline(always)]
+    pub fn new(
+        library: &'a Library,
+        stage: &'a mut Stage,
+        actors: &'a mut Actors,
+        id: ActorId,
+    ) -> Option<Self> {
+        let actor = actors.unstamped(id).filter(|_| stage.machine.writes(id))?;
+        actor.watch.catch_up(stage.revision);
+        Some(Self { library, id, stage, actor, cause: None })
+    }
     /// The only way to write an actor: it stamps the section, and tells those who follow it.
     #[inline(always)]
     pub fn edit(&mut self, section: Sections) -> &mut Actor {
@@ -52,20 +63,26 @@ impl Editor<'_> {
     /// The same, for a write that reports as it goes.
     #[inline(always)]
     pub fn edit_on_stage(&mut self, section: Sections) -> (&mut Actor, &mut Stage) {
-        self.actor.watch.write(section, self.stage.revision, &mut self.stage.agenda.unsettled);
+        self.actor.watch.write(section, &mut self.stage.agenda.unsettled);
         (self.actor, self.stage)
     }
 
     /// The same, for adding or removing an activation or a task.
     #[inline(always)]
-    pub fn edit_with_spares(&mut self, section: Sections) -> (&mut Actor, &mut SpareLists) {
+    pub fn edit_with_spares(&mut self, section: Sections) -> (&mut Actor, &mut Spare) {
         let (actor, stage) = self.edit_on_stage(section);
         (actor, &mut stage.spares)
     }
 
+    /// Says what is running from here on.
+    #[inline(always)]
+    pub fn set_cause(&mut self, cause: Cause) {
+        (self.stage.cause, self.cause) = (cause, Some(cause));
+    }
+
     #[inline(always)]
     pub fn emit(&mut self, group: EventKinds, kind: impl FnOnce() -> EventKind) {
-        self.stage.emit(self.id, group, kind);
+        self.stage.emit_for(self.cause.unwrap_or(self.stage.cause), self.id, group, kind);
     }
 }
 

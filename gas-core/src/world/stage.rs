@@ -4,10 +4,11 @@ use super::timers::Timers;
 use crate::ability::Run;
 use crate::attribute::Batch;
 use crate::event::EventQueue;
-use crate::list::Spares;
+use crate::module::Scratch;
 use crate::replica::Machine;
 use crate::script::Task;
-use crate::{ActorId, Cause, Event, EventKind, EventKinds, Revision, Time};
+use crate::spare::{SpareBoxes, SpareLists};
+use crate::{ActorId, Cause, Event, EventKind, EventKinds, Packed, Revision, Time};
 
 /// All that a change to one actor touches beside that actor.
 ///
@@ -23,7 +24,7 @@ pub(crate) struct Stage {
     pub batch: Batch,
     pub agenda: Agenda,
     pub cause: Cause,
-    pub spares: SpareLists,
+    pub spares: Spare,
 
     /// What the game listens for, and what clients need.
     pub wanted: EventKinds,
@@ -46,17 +47,36 @@ clone_in_place!(Stage {
 impl Stage {
     #[inline(always)]
     pub fn emit(&mut self, actor: ActorId, group: EventKinds, kind: impl FnOnce() -> EventKind) {
+        self.emit_for(self.cause, actor, group, kind);
+    }
+
+    #[inline(always)]
+    pub(super) fn emit_for(
+        &mut self,
+        cause: Cause,
+        actor: ActorId,
+        group: EventKinds,
+        kind: impl FnOnce() -> EventKind,
+    ) {
         if self.wanted.contains(group) {
-            let (at, cause) = (self.now, self.cause);
-            self.events.push_with(|| Event { at, actor, cause, kind: kind() });
+            self.events.push_with(|| Event { at: self.now, actor, cause, kind: kind() });
         }
     }
 }
 
+/// Memory that is used over and over. It is no part of the state: each world keeps its own.
 #[derive(Debug, Default)]
-pub(crate) struct SpareLists {
-    pub runs: Spares<Run>,
-    pub tasks: Spares<Task>,
+pub(crate) struct Spare {
+    pub runs: SpareLists<Run>,
+    pub tasks: SpareLists<Task>,
+    pub states: SpareBoxes<Packed>,
+    pub scratch: Scratch,
 }
 
-clone_in_place!(SpareLists { runs, tasks });
+impl Clone for Spare {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
+
+    fn clone_from(&mut self, _: &Self) {}
+}

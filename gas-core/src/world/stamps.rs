@@ -13,7 +13,7 @@ pub(super) type Links = SmallVec<[(ActorId, Sections); 2]>;
 /// An index beside an actor's state. It is not saved, and plays no part in comparisons.
 #[derive(Debug, Default)]
 pub(crate) struct Watch {
-    /// The revision of the last write.
+    /// The revision in which it was last opened for writing.
     latest: Revision,
     /// The sections that were written in it.
     written: Sections,
@@ -30,6 +30,17 @@ struct Rest {
     earlier: [Revision; Sections::COUNT],
     followers: Links,
     follows: Links,
+}
+
+impl Rest {
+    #[cold]
+    fn notify(&self, section: Sections, unsettled: &mut Vec<ActorId>) {
+        for &(follower, _) in self.followers.iter().filter(|it| it.1.intersects(section)) {
+            if unsettled.last() != Some(&follower) {
+                unsettled.push(follower);
+            }
+        }
+    }
 }
 
 impl Empty for Rest {
@@ -77,14 +88,19 @@ impl Watch {
         self.written | Sections::from_bits_retain(bits)
     }
 
+    /// Makes this the revision of the writes that follow.
     #[inline(always)]
-    pub fn write(&mut self, section: Sections, revision: Revision, unsettled: &mut Vec<ActorId>) {
+    pub fn catch_up(&mut self, revision: Revision) {
         if self.latest != revision {
             self.move_on(revision);
         }
+    }
+
+    #[inline(always)]
+    pub fn write(&mut self, section: Sections, unsettled: &mut Vec<ActorId>) {
         self.written |= section;
         if self.followed.intersects(section) {
-            self.notify(section, unsettled);
+            self.rest.notify(section, unsettled);
         }
     }
 
@@ -98,13 +114,10 @@ impl Watch {
         (self.latest, self.written) = (revision, Sections::empty());
     }
 
-    #[cold]
-    fn notify(&self, section: Sections, unsettled: &mut Vec<ActorId>) {
-        for &(follower, _) in self.rest.followers.iter().filter(|it| it.1.intersects(section)) {
-            if unsettled.last() != Some(&follower) {
-                unsettled.push(follower);
-            }
-        }
+    /// What is kept apart from the actor, to preload.
+    #[inline(always)]
+    pub fn rest(&self) -> &impl Sized {
+        &*self.rest
     }
 
     #[inline]

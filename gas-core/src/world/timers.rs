@@ -2,10 +2,10 @@
 
 use super::deadline::{Deadline, Due};
 use super::wheel::Wheel;
-use super::{Stage, clone_in_place};
-use crate::actor::Actor;
+use super::{Editor, Stage, State, clone_in_place};
+use crate::actor::{Actor, Actors};
 use crate::effect::ActiveEffect;
-use crate::{ActorId, Context, EffectHandle, Library, Serial, Time};
+use crate::{ActorId, Cause, Context, EffectHandle, Library, Serial, Time};
 
 /// A deadline that moves or goes leaves its entry behind, to be skipped when its time comes.
 #[derive(Debug, Default)]
@@ -46,25 +46,29 @@ impl Actor {
         self.abilities.inputs.iter().for_each(|it| found(it.retry, Due::Input, Serial::default()));
     }
 
-    /// The place of what an entry is for, in its list, if that is still due then.
+    /// The place of the effect that an entry is for, if this time of it is still the entry's.
     #[inline(always)]
-    fn place_of(&self, deadline: Deadline) -> Option<usize> {
-        let (at, serial) = (deadline.at, deadline.serial());
-        let effect = |time: fn(&ActiveEffect) -> Time| {
-            let (effects, place) = (&self.effects.active, self.effects.position(serial)?);
-            (time(&effects[place]) == at && !effects[place].is_paused()).then_some(place)
-        };
-        let Self { scripts, abilities, montage, .. } = self;
-        match deadline.due() {
-            Due::EffectTick => effect(|it| it.next_tick),
-            Due::EffectEnd => effect(|it| it.ends),
-            Due::Task => scripts.position(serial).filter(|&it| scripts.tasks[it].deadline == at),
+    fn effect_due(&self, entry: Deadline, time: impl Fn(&ActiveEffect) -> Time) -> Option<usize> {
+        let at = self.effects.position(entry.serial())?;
+        let effect = &self.effects.active[at];
+        (time(effect) == entry.at && !effect.is_paused()).then_some(at)
+    }
+
+    /// Whether what an entry is for is still due then.
+    #[inline(always)]
+    fn awaits(&self, entry: Deadline) -> bool {
+        let (Self { scripts, abilities, montage, .. }, at, serial) =
+            (self, entry.at, entry.serial());
+        match entry.due() {
+            Due::EffectTick => self.effect_due(entry, |it| it.next_tick).is_some(),
+            Due::EffectEnd => self.effect_due(entry, |it| it.ends).is_some(),
+            Due::Task => scripts.task(serial).is_some_and(|it| it.deadline == at),
             Due::Alarm | Due::LastAlarm => {
-                scripts.alarms.iter().position(|it| it.serial == serial && it.at == at)
+                scripts.alarms.iter().any(|it| it.serial == serial && it.at == at)
             }
-            Due::Montage => montage.iter().position(|it| it.serial == serial && it.ends == at),
-            Due::Cooldown => abilities.cooldowns.iter().position(|it| it.deadline() == at),
-            Due::Input => abilities.inputs.iter().position(|it| it.retry == at),
+            Due::Montage => montage.is_some_and(|it| it.serial == serial && it.ends == at),
+            Due::Cooldown => abilities.cooldowns.iter().any(|it| it.deadline() == at),
+            Due::Input => abilities.inputs.iter().any(|it| it.retry == at),
         }
     }
 }
@@ -76,12 +80,70 @@ impl crate::View<'_> {
     }
 }
 
+/// Why [`Stage::tick_until`] has handed back to the world.
+enum Stop {
+    End,
+    /// A tick has set something off.
+    Unsettled,
+    /// What is left of this timer takes the world.
+    At(Deadline),
+}
+
+/// Asks for the actors of the later batch, and for the lists of those that were asked for before.
+#[inline(never)]
+fn preload(actors: &Actors, [later, next]: [&[Deadline]; 2]) {
+    let mut last = ActorId::default();
+    let mut found = |entry: &Deadline| {
+        let is_another = std::mem::replace(&mut last, entry.actor()) != entry.actor();
+        Some((actors.get_even_departed(is_another.then_some(last)?)?, entry.due()))
+    };
+    for (actor, due) in later.iter().filter_map(&mut found) {
+        match due {
+            Due::EffectTick => actor.preload_core(),
+            _ => actor.preload_itself(),
+        }
+    }
+    for (actor, due) in next.iter().filter_map(found) {
+        match due {
+            Due::EffectTick | Due::EffectEnd => actor.preload_effects(),
+            _ => actor.preload_alarms(),
+        }
+    }
+}
+
 impl Stage {
     #[inline(always)]
     pub fn schedule(&mut self, actor: ActorId, at: Time, due: Due, serial: Serial) {
         if at != Time::NEVER {
-            self.timers.queue.push(Deadline::new(actor, at, due, serial));
+            self.timers.queue.push(|| Deadline::new(actor, at, due, serial));
         }
+    }
+
+    /// Takes timers in order, for as long as they are ticks that need nothing but their actor.
+    #[inline(never)]
+    fn tick_until(&mut self, end: Time, library: &Library, actors: &mut Actors) -> Stop {
+        while let Some(entry) = self.timers.queue.pop(end) {
+            if let Some(batches) = self.timers.queue.next_batches() {
+                preload(actors, batches);
+            }
+            let Some(mut holder) = Editor::new(library, self, actors, entry.actor()) else {
+                continue;
+            };
+            if entry.due() != Due::EffectTick {
+                if holder.awaits(entry) {
+                    (self.now, self.cause) = (self.now.max(entry.at), Cause::Outside);
+                    return Stop::At(entry);
+                }
+            } else if let Some(at) = holder.effect_due(entry, |it| it.next_tick) {
+                holder.stage.now = holder.stage.now.max(entry.at);
+                if !holder.tick(at) {
+                    return Stop::At(entry);
+                } else if !self.agenda.is_quiet() {
+                    return Stop::Unsettled;
+                }
+            }
+        }
+        Stop::End
     }
 }
 
@@ -105,43 +167,18 @@ impl Context<'_> {
 
     #[inline(never)]
     fn fire_until(&mut self, end: Time) {
-        while let Some(entry) = self.state.stage.timers.queue.pop(end) {
-            if let Some(batches) = self.state.stage.timers.queue.next_batches() {
-                self.preload(batches);
+        loop {
+            let State { stage, actors, .. } = &mut *self.state;
+            match stage.tick_until(end, self.library, actors) {
+                Stop::End => return self.settle(),
+                Stop::Unsettled => {}
+                Stop::At(entry) => self.fire(entry),
             }
-            let Some(mut holder) = self.open(entry.actor()) else { continue };
-            if let Some(at) = holder.place_of(entry) {
-                holder.stage.now = holder.stage.now.max(entry.at);
-                if entry.due() != Due::EffectTick || !holder.tick(at) {
-                    self.fire(entry);
-                }
-                self.settle();
-            }
+            self.settle();
         }
     }
 
-    /// The actors of the batch after next, and the lists of those that were asked for before.
-    #[inline(never)]
-    fn preload(&self, [later, next]: [&[Deadline]; 2]) {
-        self.each_actor(later).for_each(|(_, actor)| actor.preload_hot());
-        for (due, actor) in self.each_actor(next) {
-            match due {
-                Due::EffectTick | Due::EffectEnd => actor.preload_effects(),
-                _ => actor.preload_data(),
-            }
-        }
-    }
-
-    #[inline(always)]
-    fn each_actor(&self, batch: &[Deadline]) -> impl Iterator<Item = (Due, &Actor)> {
-        let mut last = ActorId::default();
-        let firsts =
-            batch.iter().filter(move |it| std::mem::replace(&mut last, it.actor()) != it.actor());
-        firsts.filter_map(|it| Some((it.due(), self.stored(it.actor())?)))
-    }
-
-    /// Does what takes the world.
-    #[inline(never)]
+    #[inline]
     fn fire(&mut self, deadline: Deadline) {
         let (actor, serial) = (deadline.actor(), deadline.serial());
         match deadline.due() {
@@ -161,7 +198,7 @@ impl Context<'_> {
         queue.reset(self.state.stage.now);
         let mut index = |(id, actor): (ActorId, &Actor)| {
             actor.deadlines(self.library, |at, due, serial| {
-                queue.push(Deadline::new(id, at, due, serial))
+                queue.push(|| Deadline::new(id, at, due, serial))
             })
         };
         match self.state.stage.machine.own() {

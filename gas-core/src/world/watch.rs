@@ -1,10 +1,9 @@
 //! Reading conditions again when what they depend on is written.
 
-use smallvec::SmallVec;
-
 use super::stamps::Links;
 use crate::actor::Presence;
 use crate::formula::Bindings;
+use crate::list::{gather, search};
 
 use crate::{ActorId, Context, EffectHandle, Formula, Library, Sections, limits};
 
@@ -17,8 +16,9 @@ impl Subscriptions {
         let Some(actor) = actor else { return };
         // Whatever is read of an actor changes when it is despawned.
         let sections = if sections.is_empty() { sections } else { sections | Sections::IDENTITY };
-        match self.0.binary_search_by_key(&actor, |it| it.0) {
+        match search(&self.0, actor, |it| it.0) {
             Ok(at) => self.0[at].1 |= sections,
+            Err(at) if at == self.0.len() => self.0.push((actor, sections)),
             Err(at) => self.0.insert(at, (actor, sections)),
         }
     }
@@ -44,17 +44,17 @@ impl Context<'_> {
 
     fn refresh_in_rounds(&mut self) {
         let cause = self.state.stage.cause;
+        let mut round = std::mem::take(&mut self.state.stage.agenda.round);
         for _ in 0..limits::CHAIN_DEPTH {
-            let mut round =
-                SmallVec::<[ActorId; 16]>::from_slice(&self.state.stage.agenda.unsettled);
+            std::mem::swap(&mut round, &mut self.state.stage.agenda.unsettled);
             if round.is_empty() {
                 break;
             }
-            self.state.stage.agenda.unsettled.clear();
             round.sort_unstable();
             round.dedup();
-            round.into_iter().for_each(|actor| self.refresh(actor));
+            round.drain(..).for_each(|actor| self.refresh(actor));
         }
+        self.state.stage.agenda.round = round;
         if let Some(&actor) = self.state.stage.agenda.unsettled.first() {
             self.cut_chain(actor);
             // They never came to rest, so their abilities have not been looked at yet.
@@ -83,8 +83,8 @@ impl Context<'_> {
         }
         let watching =
             holder.effects.active.iter().filter(|it| self.library.effects[it.effect].watches);
-        let mut spent: SmallVec<[_; 16]> =
-            watching.map(|it| EffectHandle { actor, serial: it.serial }).collect();
+        let mut spent =
+            gather::<_, 16>(watching.map(|it| EffectHandle { actor, serial: it.serial }));
         // From the last entry on, as an actor is not noted twice in a row.
         let noted = self.state.stage.agenda.unsettled.len().saturating_sub(1);
         let is_steady =

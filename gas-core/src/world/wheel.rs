@@ -17,38 +17,26 @@ const SLOT: u64 = 1 << 23;
 /// The slots in the ring: about 6 s.
 const SLOTS: u64 = 512;
 
-/// The entries in a [`Link`].
-const LINK: usize = 5;
+/// The entries in a chunk of a slot's list.
+const CHUNK: u32 = 8;
 
-/// A place in [`Wheel::links`]. This one ends a list.
-const END: u32 = u32::MAX;
+/// Ends a list. As a place, it reads as the start of a chunk, where there is no room before.
+const END: u32 = u32::MAX / CHUNK * CHUNK;
 
-/// A piece of a slot's list. It fills from the back, so that the whole list reads newest first.
-#[derive(Clone, Copy, Debug)]
-struct Link {
-    entries: [Deadline; LINK],
-    /// Where its entries begin.
-    first: u32,
-    next: u32,
-}
-
-impl Link {
-    fn filed(&self) -> &[Deadline] {
-        &self.entries[self.first as usize..]
-    }
-}
-
-/// Lists are linked through one array, so a steady load allocates nothing and copying is a `memcpy`.
+/// Lists are chunks of one array, so a steady load allocates nothing and copying is a `memcpy`.
 #[derive(Debug)]
 pub(super) struct Wheel {
     /// The number of the slot at hand, counted from the world's start.
     slot: u64,
     /// What is left of that slot. The next entry is last.
     sorted: Vec<Deadline>,
-    /// The list of each slot after it.
+    /// For each slot after it, the place of its newest entry.
     heads: [u32; SLOTS as usize],
-    links: Vec<Link>,
-    /// The list of unused links.
+    /// A chunk fills from the back, so that a whole list reads newest first.
+    entries: Vec<Deadline>,
+    /// For each chunk, the place where its list goes on.
+    next: Vec<u32>,
+    /// The list of unused chunks.
     free: u32,
     /// How many entries the lists hold.
     filed: usize,
@@ -57,7 +45,7 @@ pub(super) struct Wheel {
     quiet_until: Time,
 }
 
-clone_in_place!(Wheel { slot, sorted, heads, links, free, filed, heap, quiet_until });
+clone_in_place!(Wheel { slot, sorted, heads, entries, next, free, filed, heap, quiet_until });
 
 impl Default for Wheel {
     fn default() -> Self {
@@ -65,13 +53,20 @@ impl Default for Wheel {
             slot: 0,
             sorted: Vec::new(),
             heads: [END; SLOTS as usize],
-            links: Vec::new(),
+            entries: Vec::new(),
+            next: Vec::new(),
             free: END,
             filed: 0,
             heap: BinaryHeap::new(),
             quiet_until: Time::START,
         }
     }
+}
+
+/// The chunk that a place is in, and what it holds from there on.
+fn chunk_at(entries: &[Deadline], place: u32) -> (usize, &[Deadline]) {
+    let chunk = (place / CHUNK) as usize;
+    (chunk, &entries[place as usize..(chunk + 1) * CHUNK as usize])
 }
 
 fn slot_of(at: Time) -> u64 {
@@ -93,38 +88,39 @@ impl Wheel {
         self.clone_from(&Self { slot: slot_of(now), ..Self::default() });
     }
 
+    /// The entry is made where it goes: copying one that has just been written stalls the processor.
     #[inline(always)]
-    pub fn push(&mut self, entry: Deadline) {
-        let slot = slot_of(entry.at);
+    pub fn push(&mut self, entry: impl Fn() -> Deadline) {
+        let slot = slot_of(entry().at);
         if slot.wrapping_sub(self.slot + 1) >= SLOTS {
-            return self.push_on_heap(entry);
+            return self.push_on_heap(entry());
         }
-        let link = match self.links.get_mut(self.heads[place_of(slot)] as usize) {
-            Some(link) if link.first > 0 => link,
-            _ => self.add_link(slot),
-        };
-        link.first -= 1;
-        link.entries[link.first as usize] = entry;
+        let head = self.heads[place_of(slot)];
+        let place = if head.is_multiple_of(CHUNK) { self.add_chunk(head) } else { head } - 1;
+        (self.heads[place_of(slot)], self.entries[place as usize]) = (place, entry());
         self.filed += 1;
     }
 
     #[inline(never)]
     fn push_on_heap(&mut self, entry: Deadline) {
         self.quiet_until = self.quiet_until.min(entry.at);
+        if self.heap.len() == self.heap.capacity() {
+            self.heap.reserve_exact(16 + self.heap.len() / 4);
+        }
         self.heap.push(Reverse(entry));
     }
 
-    /// Puts an empty link at the head of a slot's list.
-    #[inline(never)]
-    fn add_link(&mut self, slot: u64) -> &mut Link {
+    /// Puts an empty chunk before a list, and gives the place after its end.
+    #[cold]
+    fn add_chunk(&mut self, list: u32) -> u32 {
         if self.free == END {
-            self.free = self.links.len() as u32;
-            self.links.push(Link { entries: Default::default(), first: 0, next: END });
+            self.free = self.entries.len() as u32;
+            self.entries.extend([Deadline::default(); CHUNK as usize]);
+            self.next.push(END);
         }
-        let link = &mut self.links[self.free as usize];
-        let head = std::mem::replace(&mut self.heads[place_of(slot)], self.free);
-        (self.free, link.next, link.first) = (link.next, head, LINK as u32);
-        link
+        let start = self.free;
+        self.free = std::mem::replace(&mut self.next[(start / CHUNK) as usize], list);
+        start + CHUNK
     }
 
     /// Whether [`pop`](Self::pop) is sure to find nothing.
@@ -178,10 +174,9 @@ impl Wheel {
     pub fn first(&self) -> Time {
         let heads = (1..=SLOTS).map(|ahead| self.heads[place_of(self.slot + ahead)]);
         let head = heads.take_while(|_| self.sorted.is_empty()).find(|&head| head != END);
-        let list = std::iter::successors(head.map(|at| &self.links[at as usize]), |link| {
-            self.links.get(link.next as usize)
-        });
-        list.flat_map(Link::filed).map(|entry| entry.at).fold(self.first_at_hand(), Time::min)
+        let next = |&place: &u32| Some(self.next[(place / CHUNK) as usize]).filter(|&it| it != END);
+        let list = std::iter::successors(head, next).flat_map(|it| chunk_at(&self.entries, it).1);
+        list.map(|entry| entry.at).fold(self.first_at_hand(), Time::min)
     }
 
     fn first_at_hand(&self) -> Time {
@@ -196,14 +191,11 @@ impl Wheel {
         while self.sorted.is_empty() && self.slot < last {
             self.slot = if self.filed == 0 { last } else { self.slot + 1 };
             let mut at = std::mem::replace(&mut self.heads[place_of(self.slot)], END);
-            while let Some(link) = self.links.get_mut(at as usize) {
-                match link.first {
-                    // Of a known length, which needs no call to copy.
-                    0 => self.sorted.extend_from_slice(&link.entries),
-                    _ => self.sorted.extend_from_slice(link.filed()),
-                }
-                let after = std::mem::replace(&mut link.next, self.free);
-                (self.free, at) = (at, after);
+            while at != END {
+                let (chunk, entries) = chunk_at(&self.entries, at);
+                self.sorted.extend_from_slice(entries);
+                at = std::mem::replace(&mut self.next[chunk], self.free);
+                self.free = chunk as u32 * CHUNK;
             }
         }
         self.filed -= self.sorted.len();
@@ -237,7 +229,7 @@ mod tests {
             for (span, serial) in steps {
                 if serial > 0 {
                     let entry = Deadline::new(ActorId::from_parts([1, 0]), now + span, Due::Task, Serial(serial));
-                    wheel.push(entry);
+                    wheel.push(|| entry);
                     heap.push(Reverse(entry));
                 } else {
                     // One at a time, so that pushes also come in the middle of a step.
