@@ -144,7 +144,7 @@ impl ActorRef<'_> {
         match (event, scope.target()) {
             // An event may well be about someone who has just gone.
             (Some(event), _) => scope.hear(event),
-            (None, Some(target)) => self.view.actor(target)?.actor.preload_attributes(),
+            (None, Some(target)) => drop(self.view.actor(target)?),
             (None, None) => {}
         }
         for (key, read) in &def.snapshots {

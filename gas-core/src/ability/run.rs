@@ -138,11 +138,16 @@ impl Context<'_> {
     ) -> Result<ActivationId, Refusal> {
         let (ability, holder) = (activate.ability, self.actor(actor)?);
         holder.actor.preload_itself();
-        activate.target.and_then(|it| self.stored(it)).inspect(|it| it.preload_core());
-        holder.actor.preload_abilities();
+        if let Some(target) = activate.target.and_then(|it| self.stored(it)) {
+            target.preload_core();
+            target.preload_attributes();
+        }
+
         let def = match self.library.ability(ability) {
             Some(def) if !self.runs_here(actor, def) => return Err(Reason::Elsewhere.into()),
-            def => def.zip(holder.granted(ability)),
+            def => {
+                def.inspect(|def| holder.actor.preload_abilities(def)).zip(holder.granted(ability))
+            }
         };
         let Some((def, level)) = def else {
             return Err(self.refuse(actor, ability, Reason::NotGranted.into()));

@@ -2,6 +2,7 @@
 //! from memory. Asking for them up front lets the processor fetch them all at once.
 
 use super::Actor;
+use crate::{AbilityDef, AttributeId, Library, Resource, Serial};
 
 const LINE: usize = 64;
 
@@ -18,7 +19,8 @@ fn fetch<T: ?Sized>(value: &T, lines: usize) {
 fn fetch_list<T>(list: &[T]) {
     match size_of_val(list).div_ceil(LINE) {
         0 => {}
-        1..=2 => fetch(list, 3),
+        1 => fetch(list, 1),
+        2 => fetch(list, 3),
         3..=4 => fetch(list, 5),
         _ => fetch(list, 8),
     }
@@ -56,12 +58,40 @@ impl Actor {
         fetch_list(&self.effects.active);
     }
 
+    #[inline(always)]
+    pub fn preload_effect(&self, serial: Serial) {
+        match self.effects.active.get(self.effects.usual_place(serial)) {
+            Some(effect) => fetch(effect, 2),
+            None => fetch_list(&self.effects.active),
+        }
+    }
+
+    /// What an effect's tick writes, once the effect is there.
+    #[inline(always)]
+    pub fn preload_ticked(&self, library: &Library, serial: Serial) {
+        let effect = self.effects.get(serial).map(|it| &library.effects[it.effect]);
+        if let Some(modifier) = effect.and_then(|it| it.modifiers.first()) {
+            self.preload_attribute(modifier.attribute);
+        }
+        fetch_list(&self.attributes.modifiers);
+    }
+
+    #[inline(always)]
+    pub fn preload_attribute(&self, attribute: AttributeId) {
+        match self.attributes.slots.get(usize::from(attribute)) {
+            Some(slot) => fetch(slot, 1),
+            None => self.preload_attributes(),
+        }
+    }
+
     /// What an activation reads.
     #[inline(always)]
-    pub fn preload_abilities(&self) {
-        self.preload_attributes();
+    pub fn preload_abilities(&self, def: &AbilityDef) {
+        if let Some(&Some(Resource::Attribute(paid))) = def.resources.first() {
+            self.preload_attribute(paid);
+        }
         fetch_list(&self.abilities.grants);
-        fetch(&self.abilities.cooldowns[..], 2);
+        fetch(&self.abilities.cooldowns[..], 1);
         if !self.abilities.runs.is_empty() {
             self.preload_activity();
         }

@@ -29,7 +29,7 @@ pub use read::EffectRef;
 pub use remove::RemovalReason;
 pub use spec::{Applied, ApplyError, EffectHandle, EffectSpec};
 
-use crate::list::find_serial;
+use crate::list::search_at;
 use crate::world::clone_in_place;
 use crate::{ActorId, Duration, EffectId, Params, Serial, Time};
 
@@ -49,7 +49,14 @@ clone_in_place!(Effects { active, numbered, guarding });
 impl Effects {
     #[inline(always)]
     pub fn position(&self, serial: Serial) -> Option<usize> {
-        find_serial(&self.active, serial, |it| it.serial)
+        search_at(&self.active, self.usual_place(serial), serial, |it| it.serial)
+    }
+
+    /// Where an effect is unless a newer one has ended. Telling that reads nothing of the list.
+    #[inline(always)]
+    pub fn usual_place(&self, serial: Serial) -> usize {
+        let newer = self.numbered.0.wrapping_sub(serial.0) as usize;
+        self.active.len().wrapping_sub(newer).wrapping_sub(1)
     }
 
     #[inline(always)]

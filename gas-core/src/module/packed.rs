@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 use crate::Library;
 use crate::library::TypeSlot;
 use crate::list::copy_over;
+use crate::plain::Append;
 
 /// So many that a [`Packed`] fills a cache line.
 pub(crate) type Bytes = SmallVec<[u8; 48]>;
@@ -53,21 +54,15 @@ impl Packed {
     }
 }
 
-/// Room to pack values in, which grows to fit the largest.
+/// Room to pack values in.
 #[derive(Debug, Default)]
 pub(crate) struct Scratch(Vec<u8>);
 
 impl Scratch {
+    #[inline]
     pub fn pack(&mut self, value: &impl Serialize) -> Option<&[u8]> {
-        loop {
-            match postcard::to_slice(value, &mut self.0).map(|written| written.len()) {
-                Ok(length) => return Some(&self.0[..length]),
-                Err(postcard::Error::SerializeBufferFull) => {
-                    self.0.resize(2 * self.0.len() + 256, 0)
-                }
-                Err(_) => return None,
-            }
-        }
+        self.0.clear();
+        postcard::serialize_with_flavor(value, Append(&mut self.0)).ok().map(|()| &self.0[..])
     }
 }
 

@@ -5,7 +5,7 @@ use std::convert::Infallible;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Plain, Token, Word};
+use super::{Append, Plain, Token, Word};
 
 /// Longer texts are spelled each time, so that a small file cannot stand for a huge value.
 const LONGEST_KEPT: usize = 96;
@@ -26,10 +26,11 @@ impl Encoder {
     /// Adds a value to `out`.
     pub fn encode(&mut self, plain: &Plain, out: &mut Vec<u8>) {
         // Writing these types to memory cannot fail. It is a sequence, with no list made for it.
-        let _ = postcard::to_io(&plain.0.len(), &mut *out);
+        let mut writer = postcard::Serializer { output: Append(out) };
+        let _ = plain.0.len().serialize(&mut writer);
         for token in &plain.0 {
             let Ok(token) = token.try_map(|word| Ok::<_, Infallible>(self.spell(word)));
-            let _ = postcard::to_io(&token, &mut *out);
+            let _ = token.serialize(&mut writer);
         }
     }
 
@@ -38,6 +39,7 @@ impl Encoder {
         self.known.len()
     }
 
+    #[inline]
     fn spell<'a>(&mut self, word: &'a Word) -> Spelling<'a> {
         if let Some(&number) = self.known.get(word) {
             return Spelling::Known(number);
@@ -51,7 +53,7 @@ impl Encoder {
 /// Reads what an [`Encoder`] wrote.
 #[derive(Debug, Default)]
 pub struct Decoder {
-    known: Vec<String>,
+    known: Vec<Word>,
 }
 
 /// Why bytes are not a value.
@@ -74,21 +76,22 @@ impl Decoder {
                 _ => Undecodable::Damaged,
             })?;
         *bytes = rest;
-        tokens
-            .iter()
-            .map(|token| token.try_map(|spelling| self.word(spelling)))
-            .collect::<Result<_, _>>()
-            .map(Plain)
+        let mut plain = Vec::with_capacity(tokens.len());
+        for token in &tokens {
+            plain.push(token.try_map(|spelling| self.word(spelling))?);
+        }
+        Ok(Plain(plain))
     }
 
+    #[inline]
     fn word(&mut self, spelling: &Spelling<'_>) -> Result<Word, Undecodable> {
         match *spelling {
             Spelling::Known(number) => {
-                self.known.get(number as usize).cloned().map(Word::from).ok_or(Undecodable::Damaged)
+                self.known.get(number as usize).cloned().ok_or(Undecodable::Damaged)
             }
             Spelling::New(word) => {
-                self.known.extend((word.len() <= LONGEST_KEPT).then(|| word.to_owned()));
-                Ok(word.to_owned().into())
+                self.known.extend((word.len() <= LONGEST_KEPT).then(|| Word::new(word)));
+                Ok(Word::new(word))
             }
         }
     }

@@ -2,15 +2,16 @@
 //!
 //! Saves and recordings are made of these, so they outlast changes to content.
 
+mod append;
 mod binary;
 mod write;
 
-use std::borrow::Cow;
-use std::fmt;
+use std::fmt::{self, Write};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+pub(crate) use append::Append;
 pub use binary::{Decoder, Encoder, Undecodable};
 pub(crate) use write::Writer;
 
@@ -35,7 +36,8 @@ use crate::{Diagnostic, Diagnostics, Library, Node, Source};
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub struct Plain(Vec<Token<Word>>);
 
-type Word = Cow<'static, str>;
+/// Nearly all are short enough to need no memory of their own.
+type Word = compact_str::CompactString;
 
 /// A flat list needs no recursion to read, so no file can nest it deeply enough to do harm.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, serde::Deserialize)]
@@ -147,7 +149,7 @@ impl Plain {
     }
 
     fn push_node(&mut self, node: &Node) {
-        let word = |text: &str| Word::from(text.to_owned());
+        let word = |text: &str| Word::new(text);
         let text = node.span.text();
         let opening = match (&node.value, node.name()) {
             (Value::Text(_), _) => {
@@ -199,12 +201,12 @@ impl fmt::Display for Plain {
         let mut after_field = false;
         for token in &self.0 {
             let depth = open.len();
-            if *token == Token::Close {
+            if let Token::Close = token {
                 let Some((closing, values)) = open.pop() else { continue };
                 if values > 0 && depth <= levels {
                     new_line(f, depth - 1)?;
                 }
-                write!(f, "{closing}")?;
+                f.write_char(closing)?;
                 continue;
             }
             if let Some((closing, values)) = open.last_mut().filter(|_| !after_field) {
@@ -218,15 +220,20 @@ impl fmt::Display for Plain {
                 *values += 1;
             }
             after_field = matches!(token, Token::Field(_));
-            let raw = |name: &str| if name.contains(['-', '.', '+']) { "r#" } else { "" };
+            let mut word = |name: &str, after| {
+                if name.bytes().any(|it| matches!(it, b'-' | b'.' | b'+')) {
+                    f.write_str("r#")?;
+                }
+                f.write_str(name).and_then(|()| f.write_str(after))
+            };
             match token {
                 Token::Natural(value) => write!(f, "{value}"),
                 Token::Negative(value) => write!(f, "{value}"),
                 Token::Real(bits) => write!(f, "{:?}", f64::from_le_bytes(*bits)),
                 Token::Text(text) => write!(f, "{text:?}"),
-                Token::Bare(name) => write!(f, "{}{name}", raw(name)),
-                Token::Field(name) => write!(f, "{}{name}: ", raw(name)),
-                Token::Call(name) => write!(f, "{}{name}(", raw(name)),
+                Token::Bare(name) => word(name, ""),
+                Token::Field(name) => word(name, ": "),
+                Token::Call(name) => word(name, "("),
                 Token::Round => f.write_str("("),
                 Token::Square => f.write_str("["),
                 Token::Curly | Token::Close => f.write_str("{"),

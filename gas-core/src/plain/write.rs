@@ -2,11 +2,13 @@
 
 use std::fmt;
 
+use compact_str::format_compact;
 use serde::Serialize;
 use serde::ser;
 
 use super::{Plain, Token, Word};
 use crate::library::{Kind, TypeSlot};
+use crate::list::gather;
 use crate::read::Marker;
 use crate::{ActorId, Duration, Library, Packed};
 
@@ -59,7 +61,7 @@ impl<'a> Writer<'a> {
     }
 
     fn name(&mut self, name: Option<&str>) -> Written {
-        self.push(Token::Text(name.unwrap_or("?").to_owned().into()))
+        self.push(Token::Text(name.unwrap_or("?").into()))
     }
 
     fn open(&mut self, token: Token<Word>, brevity: Brevity) -> Result<&mut Self, fmt::Error> {
@@ -77,7 +79,7 @@ impl<'a> Writer<'a> {
 
     fn field(&mut self, name: &'static str, value: &(impl Serialize + ?Sized)) -> Written {
         let start = self.tokens.len();
-        self.push(Token::Field(name.into()))?;
+        self.push(Token::Field(Word::const_new(name)))?;
         value.serialize(&mut *self)?;
         let left_out = match (self.brevity.last(), &self.tokens[start + 1..]) {
             (Some(Brevity::NoneValues | Brevity::EmptyValues), [Token::Bare(word)])
@@ -109,10 +111,11 @@ impl<'a> Writer<'a> {
 
     /// Replaces the numbers that a marked newtype was written as, from `start` on.
     fn respell(&mut self, marker: Marker, start: usize) -> Written {
-        let numbers = self.tokens.drain(start..).filter_map(|token| {
-            if let Token::Natural(number) = token { Some(number) } else { None }
+        let numbers = self.tokens[start..].iter().filter_map(|token| {
+            if let &Token::Natural(number) = token { Some(number) } else { None }
         });
-        let (numbers, library) = (numbers.collect::<smallvec::SmallVec<[u64; 32]>>(), self.library);
+        let (numbers, library) = (gather::<_, 64>(numbers), self.library);
+        self.tokens.truncate(start);
         match (marker, numbers.as_slice()) {
             (Marker::Id(Kind::Block), &[id]) if self.for_digest => self.name(
                 library
@@ -125,9 +128,10 @@ impl<'a> Writer<'a> {
             (Marker::Tag, &[index, _]) => self.name(
                 library.tags().by_index(index as u32).and_then(|tag| library.tags().name(tag)),
             ),
-            (Marker::Actor, &[index, generation]) => {
-                self.name(Some(&ActorId::from_parts([index as u32, generation as u32]).to_string()))
-            }
+            (Marker::Actor, &[index, generation]) => self.push(Token::Text(format_compact!(
+                "{}",
+                ActorId::from_parts([index as u32, generation as u32])
+            ))),
             (Marker::Duration, &[units]) => match Duration::from_units(units) {
                 _ if units == u64::MAX => self.push(Token::Bare("Never".into())),
                 duration if Duration::from_secs(duration.as_secs()) == duration => {
@@ -143,7 +147,7 @@ impl<'a> Writer<'a> {
                 let entry =
                     library.registry.types.get(usize::from(packed.slot)).ok_or(fmt::Error)?;
                 let outer = std::mem::replace(&mut self.in_module_type, true);
-                self.named(entry.name.clone().into(), |this| (entry.write)(&packed, this))?;
+                self.named(Word::new(&entry.name), |this| (entry.write)(&packed, this))?;
                 self.in_module_type = outer;
                 Ok(())
             }
@@ -187,7 +191,7 @@ impl ser::Serializer for &mut Writer<'_> {
     }
 
     fn serialize_none(self) -> Written {
-        self.push(Token::Bare("None".into()))
+        self.push(Token::Bare(Word::const_new("None")))
     }
 
     fn serialize_some<T: Serialize + ?Sized>(self, value: &T) -> Written {
@@ -210,7 +214,7 @@ impl ser::Serializer for &mut Writer<'_> {
     }
 
     fn serialize_unit_variant(self, _: &str, _: u32, variant: &'static str) -> Written {
-        self.push(Token::Bare(variant.into()))
+        self.push(Token::Bare(Word::const_new(variant)))
     }
 
     fn serialize_newtype_struct<T: Serialize + ?Sized>(self, name: &str, value: &T) -> Written {
@@ -232,7 +236,7 @@ impl ser::Serializer for &mut Writer<'_> {
     ) -> Written {
         match (of, variant) {
             ("Command", "Module") => value.serialize(self),
-            _ => self.named(variant.into(), |this| value.serialize(this)),
+            _ => self.named(Word::const_new(variant), |this| value.serialize(this)),
         }
     }
 
@@ -255,7 +259,7 @@ impl ser::Serializer for &mut Writer<'_> {
         variant: &'static str,
         _: usize,
     ) -> Result<Self, fmt::Error> {
-        self.open(Token::Call(variant.into()), Brevity::Nothing)
+        self.open(Token::Call(Word::const_new(variant)), Brevity::Nothing)
     }
 
     fn serialize_map(self, _: Option<usize>) -> Result<Self, fmt::Error> {
@@ -274,7 +278,7 @@ impl ser::Serializer for &mut Writer<'_> {
         _: usize,
     ) -> Result<Self, fmt::Error> {
         self.open(
-            Token::Call(variant.into()),
+            Token::Call(Word::const_new(variant)),
             if of == "Command" { Brevity::EmptyValues } else { Brevity::NoneValues },
         )
     }

@@ -106,6 +106,15 @@ impl<'a> Fields<'a> {
         written: &'a [(Name, Node)],
         known: &[&'a str],
     ) -> Vec<(&'a str, &'a Node)> {
+        // Saves, and most files, have them in that order already.
+        let (mut in_order, mut rest) = (Vec::with_capacity(written.len()), known.iter());
+        in_order.extend(written.iter().map_while(|(name, value)| {
+            let name = name.as_str();
+            Some((*rest.find(|&&it| it == name)?, value))
+        }));
+        if in_order.len() == written.len() {
+            return in_order;
+        }
         let mut accepted: Vec<(usize, &(Name, Node))> = Vec::with_capacity(written.len());
         let exactly = |name: &str| known.iter().position(|&it| it == name);
         let position = |name: &str| {

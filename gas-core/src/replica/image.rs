@@ -78,7 +78,7 @@ impl SentSlot {
 
 fn put(value: &impl Serialize, out: &mut Vec<u8>) {
     // Writing these types to memory cannot fail.
-    let _ = postcard::to_io(value, out);
+    let _ = postcard::serialize_with_flavor(value, crate::plain::Append(out));
 }
 
 pub(super) fn take<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, BadUpdate> {

@@ -37,8 +37,10 @@ pub(crate) enum Arguments {
 pub(crate) struct Name(pub Span);
 
 impl Name {
+    #[inline]
     pub fn as_str(&self) -> &str {
-        self.0.text().trim_start_matches("r#")
+        let written = self.0.text();
+        written.strip_prefix("r#").unwrap_or(written)
     }
 }
 
@@ -220,6 +222,9 @@ impl Node {
 
     fn quoted_range(&self) -> Range<usize> {
         let text = self.span.text();
+        if text.starts_with('"') {
+            return 1..text.len() - 1;
+        }
         text.find('"').map_or(0, |at| at + 1)..text.rfind('"').unwrap_or(text.len())
     }
 

@@ -85,7 +85,17 @@ impl<'a> Parser<'a> {
         }
     }
 
+    #[inline(always)]
     fn skip_blank(&mut self) -> Parsed<()> {
+        match self.source.text().as_bytes()[self.at..] {
+            [next, ..] if next.is_ascii_graphic() && next != b'/' => {}
+            [b' ', next, ..] if next.is_ascii_graphic() && next != b'/' => self.at += 1,
+            _ => return self.skip_any_blank(),
+        }
+        Ok(())
+    }
+
+    fn skip_any_blank(&mut self) -> Parsed<()> {
         loop {
             self.skip_while(is_blank);
             match self.rest().as_bytes() {
@@ -110,10 +120,18 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
+    #[inline(always)]
     fn skip_while(&mut self, wanted: impl Fn(char) -> bool) {
-        self.at += self.rest().find(|c| !wanted(c)).unwrap_or(self.rest().len());
+        // Nearly all of a file is ASCII, which needs no decoding.
+        let bytes = &self.source.text().as_bytes()[self.at..];
+        let plain = bytes.iter().take_while(|it| it.is_ascii() && wanted(char::from(**it))).count();
+        self.at += plain;
+        if bytes.get(plain).is_some_and(|it| !it.is_ascii()) {
+            self.at += self.rest().find(|c| !wanted(c)).unwrap_or(self.rest().len());
+        }
     }
 
+    #[inline(always)]
     fn eat(&mut self, token: char) -> Parsed<bool> {
         self.skip_blank()?;
         let found = self.rest().starts_with(token);

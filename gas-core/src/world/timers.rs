@@ -89,25 +89,31 @@ enum Stop {
     At(Deadline),
 }
 
-/// Asks for the actors of the later batch, and for the lists of those that were asked for before.
+/// Each step asks for what the step before has led to, a batch of timers ahead of the next step.
 #[inline(never)]
-fn preload(actors: &Actors, [later, next]: [&[Deadline]; 2]) {
-    let mut last = ActorId::default();
-    let mut found = |entry: &Deadline| {
-        let is_another = std::mem::replace(&mut last, entry.actor()) != entry.actor();
-        Some((actors.get_even_departed(is_another.then_some(last)?)?, entry.due()))
-    };
-    for (actor, due) in later.iter().filter_map(&mut found) {
-        match due {
-            Due::EffectTick => actor.preload_core(),
-            _ => actor.preload_itself(),
+fn preload(library: &Library, actors: &Actors, [next, later, last]: [&[Deadline]; 3]) {
+    #[inline(always)]
+    fn each_actor(actors: &Actors, batch: &[Deadline], fetch: impl Fn(&Actor, Deadline)) {
+        let mut before = ActorId::default();
+        for &entry in batch {
+            if std::mem::replace(&mut before, entry.actor()) != entry.actor()
+                && let Some(actor) = actors.get_even_departed(entry.actor())
+            {
+                fetch(actor, entry);
+            }
         }
     }
-    for (actor, due) in next.iter().filter_map(found) {
-        match due {
-            Due::EffectTick | Due::EffectEnd => actor.preload_effects(),
-            _ => actor.preload_alarms(),
-        }
+    each_actor(actors, last, |actor, entry| match entry.due() {
+        Due::EffectTick => actor.preload_core(),
+        _ => actor.preload_itself(),
+    });
+    each_actor(actors, later, |actor, entry| match entry.due() {
+        Due::EffectTick => actor.preload_effect(entry.serial()),
+        Due::EffectEnd => actor.preload_effects(),
+        _ => actor.preload_alarms(),
+    });
+    if next.last().is_some_and(|it| it.due() == Due::EffectTick) {
+        each_actor(actors, next, |actor, entry| actor.preload_ticked(library, entry.serial()));
     }
 }
 
@@ -124,7 +130,7 @@ impl Stage {
     fn tick_until(&mut self, end: Time, library: &Library, actors: &mut Actors) -> Stop {
         while let Some(entry) = self.timers.queue.pop(end) {
             if let Some(batches) = self.timers.queue.next_batches() {
-                preload(actors, batches);
+                preload(library, actors, batches);
             }
             let Some(mut holder) = Editor::new(library, self, actors, entry.actor()) else {
                 continue;

@@ -158,16 +158,15 @@ impl Wheel {
         }
     }
 
-    /// Every so often, two batches of the entries that are about to be taken, the later one first.
+    /// Every so often, three batches of the entries that are about to be taken, in that order.
     #[inline(always)]
-    pub fn next_batches(&self) -> Option<[&[Deadline]; 2]> {
+    pub fn next_batches(&self) -> Option<[&[Deadline]; 3]> {
         const BATCH: usize = 16;
         if !self.sorted.len().is_multiple_of(BATCH) {
             return None;
         }
         let mut batches = self.sorted.rchunks(BATCH);
-        let next = batches.next()?;
-        Some([batches.next().unwrap_or_default(), next])
+        Some([(); _].map(|()| batches.next().unwrap_or_default()))
     }
 
     /// When the first entry is due.
