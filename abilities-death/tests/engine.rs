@@ -235,3 +235,18 @@ fn settings_that_cannot_work_are_load_errors() {
         assert!(mistakes.errors().any(|it| it.message().contains(culprit)), "{mistakes}");
     }
 }
+
+#[test]
+fn a_host_that_is_despawned_while_down_is_told_that_its_readout_has_ended() {
+    for (control, expected) in
+        [(Control::Host, &[PlayerEvent::ReadoutEnded][..]), (Control::Client, &[])]
+    {
+        let mut world = World::new(load(GAME).unwrap(), 1);
+        let [ann, bob] = [control, Control::Bot].map(|it| spawn(&mut world, "Player", it, 0.0));
+        kill(&mut world, bob, ann);
+        world.clear_events();
+        world.despawn(ann).unwrap();
+        let told = world.events().iter().filter_map(|it| it.module::<PlayerEvent>(world.library()));
+        assert_eq!(Vec::from_iter(told), expected);
+    }
+}

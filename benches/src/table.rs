@@ -72,6 +72,7 @@ pub fn rows() -> Vec<Row> {
         whole("piled_effects", "effect", 1_000, extremes::piled_effects),
         whole("piled_tags", "tag", 10_000, extremes::piled_tags),
         whole("downed_crowd", "down", 1_000, extremes::downed_crowd),
+        whole("downed_squads", "down", 1_000, extremes::downed_squads),
         whole("turnover", "actor", 100_000, extremes::turnover),
     ]
 }

@@ -31,6 +31,8 @@ allocate_nothing!(
     activate,
     has_tag,
     tag_query,
-    full_activation, battle, hud,
+    full_activation,
+    battle,
+    hud,
     clone_from
 );

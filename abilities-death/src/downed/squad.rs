@@ -26,16 +26,17 @@ pub(crate) fn alert_squads(world: &mut Context<'_>) {
 pub(crate) fn check_squad(world: &mut Context<'_>, actor: ActorId) {
     let Ok(fallen) = world.actor(actor) else { return };
     let view = world.view();
-    let in_squad = |other: &ActorRef<'_>| match fallen.party() {
-        Some(party) => other.party() == Some(party),
-        None => view.attitude(actor, other.id()) == Attitude::Friendly,
-    };
     let has_hope = |member: ActorRef<'_>| match Phase::of(member) {
         Phase::Standing => !member.is_leaving(),
         Phase::Downed(downing) => downing.self_reviving,
         Phase::Dead(_) => false,
     };
-    if !view.actors().filter(in_squad).any(has_hope) {
+    let is_friend = |other: &ActorRef<'_>| view.attitude(actor, other.id()) == Attitude::Friendly;
+    let is_hopeful = match fallen.party() {
+        Some(party) => view.party_members(party).any(has_hope),
+        None => view.actors().filter(is_friend).any(has_hope),
+    };
+    if !is_hopeful {
         let _ = super::finish_off(world, actor, None);
     }
 }

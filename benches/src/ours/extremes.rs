@@ -1,7 +1,7 @@
 //! Shapes that show anything quadratic. Run them with `--actors` at two sizes, and compare.
 
 use abilities_death::{Mortal, Revive};
-use gas_core::{Duration, Pose, Spawn, Vec3};
+use gas_core::{Command, Duration, PartyId, Pose, Spawn, TagSet, Vec3};
 
 use super::{Stage, basics, battle};
 use crate::Workload;
@@ -42,7 +42,21 @@ pub fn piled_tags(count: usize) -> Box<dyn Workload> {
 
 /// Half of a crowd, four to the square metre, is down for a second. An operation is one down and its revive.
 pub fn downed_crowd(downed: usize) -> Box<dyn Workload> {
-    let mut stage = Stage::new(battle::content(), "Player", 2 * downed);
+    felling(Stage::new(battle::content(), "Player", 2 * downed))
+}
+
+/// The same with `squad_wipe`, in parties of four.
+pub fn downed_squads(downed: usize) -> Box<dyn Workload> {
+    let mut stage = Stage::new(battle::content(), "Squaddie", 2 * downed.next_multiple_of(2));
+    for (&who, at) in stage.turns.all.iter().zip(0..) {
+        let (team, party) = (TagSet::new(), Some(PartyId(at / 4)));
+        stage.world.execute(&Command::SetTeam { who, team, party }).unwrap();
+    }
+    felling(stage)
+}
+
+fn felling(mut stage: Stage) -> Box<dyn Workload> {
+    let downed = stage.turns.all.len() / 2;
     let side = (2 * downed).isqrt();
     for (at, &actor) in stage.turns.all.iter().enumerate() {
         let position = Vec3::new((at % side) as f64, (at / side) as f64, 0.0) * 0.5;

@@ -138,18 +138,18 @@ impl Context<'_> {
     ) -> Result<ActivationId, Refusal> {
         let (ability, holder) = (activate.ability, self.actor(actor)?);
         holder.actor.preload_itself();
+        let Some(def) = self.library.ability(ability) else {
+            return Err(self.refuse(actor, ability, Reason::NotGranted.into()));
+        };
         if let Some(target) = activate.target.and_then(|it| self.stored(it)) {
             target.preload_core();
             target.preload_attributes();
         }
-
-        let def = match self.library.ability(ability) {
-            Some(def) if !self.runs_here(actor, def) => return Err(Reason::Elsewhere.into()),
-            def => {
-                def.inspect(|def| holder.actor.preload_abilities(def)).zip(holder.granted(ability))
-            }
-        };
-        let Some((def, level)) = def else {
+        holder.actor.preload_abilities(def);
+        if !self.runs_here(actor, def) {
+            return Err(Reason::Elsewhere.into());
+        }
+        let Some(level) = holder.granted(ability) else {
             return Err(self.refuse(actor, ability, Reason::NotGranted.into()));
         };
         // It is large, so it is made and examined in the memory that it will run in.

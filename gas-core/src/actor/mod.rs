@@ -31,6 +31,7 @@ pub use life::AvatarId;
 pub use read::ActorRef;
 pub use section::{Revision, Sections};
 pub use spawn::{Control, Spawn};
+pub(crate) use team::Parties;
 pub use team::{Attitude, PartyId};
 
 use crate::ability::Abilities;

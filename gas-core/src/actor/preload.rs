@@ -1,8 +1,10 @@
 //! In a large world, most of an operation's time is spent waiting for one list after another to come
 //! from memory. Asking for them up front lets the processor fetch them all at once.
 
+use std::mem::offset_of;
+
 use super::Actor;
-use crate::{AbilityDef, AttributeId, Library, Resource, Serial};
+use crate::{AbilityDef, AttributeId, EffectDef, Library, Resource, Serial};
 
 const LINE: usize = 64;
 
@@ -20,17 +22,17 @@ fn fetch_list<T>(list: &[T]) {
     match size_of_val(list).div_ceil(LINE) {
         0 => {}
         1 => fetch(list, 1),
-        2 => fetch(list, 3),
-        3..=4 => fetch(list, 5),
+        2 => fetch(list, 2),
+        3..=4 => fetch(list, 4),
         _ => fetch(list, 8),
     }
 }
 
 impl Actor {
-    /// All but its lists.
+    /// All but its lists, its avatar and its montage.
     #[inline(always)]
     pub fn preload_itself(&self) {
-        fetch(self, size_of::<Self>().div_ceil(LINE));
+        fetch(&self.abilities, (size_of::<Self>() - offset_of!(Self, abilities)).div_ceil(LINE));
     }
 
     /// The part that any change reads.
@@ -50,11 +52,23 @@ impl Actor {
         fetch_list(&self.attributes.slots);
     }
 
-    /// What the start and the end of an effect read.
+    /// What the start of a lasting effect reads.
+    #[inline(always)]
+    pub fn preload_start(&self, def: &EffectDef) {
+        self.preload_modified(def);
+        self.effects.active.last().into_iter().for_each(|newest| fetch(newest, 3));
+    }
+
+    #[inline(always)]
+    fn preload_modified(&self, def: &EffectDef) {
+        if let Some(modifier) = def.modifiers.first() {
+            self.preload_attribute(modifier.attribute);
+        }
+        fetch_list(&self.attributes.modifiers);
+    }
+
     #[inline(always)]
     pub fn preload_effects(&self) {
-        self.preload_attributes();
-        fetch_list(&self.attributes.modifiers);
         fetch_list(&self.effects.active);
     }
 
@@ -66,14 +80,12 @@ impl Actor {
         }
     }
 
-    /// What an effect's tick writes, once the effect is there.
+    /// What an effect's tick or end writes, once the effect is there.
     #[inline(always)]
-    pub fn preload_ticked(&self, library: &Library, serial: Serial) {
-        let effect = self.effects.get(serial).map(|it| &library.effects[it.effect]);
-        if let Some(modifier) = effect.and_then(|it| it.modifiers.first()) {
-            self.preload_attribute(modifier.attribute);
+    pub fn preload_written(&self, library: &Library, serial: Serial) {
+        if let Some(active) = self.effects.get(serial) {
+            self.preload_modified(&library.effects[active.effect]);
         }
-        fetch_list(&self.attributes.modifiers);
     }
 
     #[inline(always)]

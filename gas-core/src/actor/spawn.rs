@@ -222,6 +222,8 @@ impl Context<'_> {
             }
             departed.tags = departed.granted_tags(library);
         }
+        let party = self.stored(actor).and_then(|it| it.identity.party);
+        self.state.parties.move_member(actor, party, None);
         self.emit(actor, EventKinds::LIFECYCLE, || EventKind::Despawned);
         self.unsettle(actor);
     }

@@ -1,8 +1,10 @@
+use std::collections::BTreeSet;
+
 use gas_tags::{HasTags, TagSet};
 use serde::{Deserialize, Serialize};
 
 use super::{Held, Owner};
-use crate::{ActorId, CommandError, Context, Sections, View};
+use crate::{ActorId, ActorRef, CommandError, Context, Sections, View};
 
 /// A party, by a number that the game chooses. Its members are friendly across teams.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -20,7 +22,36 @@ pub enum Attitude {
     Hostile,
 }
 
-impl View<'_> {
+/// Who is in which party. It is an index, which can be rebuilt from the actors.
+#[derive(Debug, Default)]
+pub(crate) struct Parties(BTreeSet<(PartyId, ActorId)>);
+
+impl Parties {
+    pub fn move_member(&mut self, actor: ActorId, from: Option<PartyId>, to: Option<PartyId>) {
+        from.inspect(|&party| _ = self.0.remove(&(party, actor)));
+        self.0.extend(to.map(|party| (party, actor)));
+    }
+}
+
+impl Clone for Parties {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        // Between two states of a world they seldom differ, and a copy allocates.
+        if self.0 != source.0 {
+            *self = source.clone();
+        }
+    }
+}
+
+impl<'a> View<'a> {
+    /// The members of a party, in order of id.
+    pub fn party_members(self, party: PartyId) -> impl Iterator<Item = ActorRef<'a>> {
+        let entries = self.state.parties.0.range((party, ActorId::from_parts([0, 0]))..);
+        entries.take_while(move |it| it.0 == party).filter_map(move |it| self.actor(it.1).ok())
+    }
     /// How `from` regards `toward`. Team tags match exactly. Toward nobody it is neutral.
     pub fn attitude(self, from: ActorId, toward: ActorId) -> Attitude {
         let identity = |actor| self.state.actors.get_even_departed(actor).map(|it| &it.identity);
@@ -52,7 +83,9 @@ impl Context<'_> {
         team.iter().try_for_each(|tag| self.known(tag))?;
         let before = self.actor(actor)?.team().clone();
         if let Some(member) = self.edit(actor, Sections::IDENTITY) {
-            (member.identity.team, member.identity.party) = (team.clone(), party);
+            member.identity.team = team.clone();
+            let left = std::mem::replace(&mut member.identity.party, party);
+            self.state.parties.move_member(actor, left, party);
         }
         for tag in team.iter().filter(|&tag| !before.has_exact(tag)) {
             self.acquire(actor, Owner::Team, Held::Tag(tag));

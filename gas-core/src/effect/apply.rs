@@ -149,7 +149,7 @@ impl Context<'_> {
         let target = view.actor(actor)?;
         if !matches!(def.duration, Lasts::Instant) {
             target.actor.preload_itself();
-            target.actor.preload_effects();
+            target.actor.preload_start(def);
         }
         view.admit(target, def, spec)?;
         if !def.known.is_unconditional {

@@ -168,6 +168,7 @@ impl Context<'_> {
         if actor.avatar.id.is_some() {
             state.grid.place(id, actor.avatar.pose.position);
         }
+        state.parties.move_member(id, None, actor.identity.party.filter(|_| !actor.is_departed()));
         if actor.identity.presence == Presence::Pooled {
             state.pool.insert((actor.identity.archetype, id));
         }

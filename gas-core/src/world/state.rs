@@ -1,7 +1,7 @@
 use std::collections::BTreeSet;
 
 use super::Stage;
-use crate::actor::Actors;
+use crate::actor::{Actors, Parties};
 use crate::space::Grid;
 use crate::{ActorId, ArchetypeId, Event, EventKinds, Global, Packed, Serial};
 
@@ -39,6 +39,7 @@ pub(crate) struct State {
     // Indexes, which can be rebuilt from the above.
     pub pool: BTreeSet<(ArchetypeId, ActorId)>,
     pub grid: Grid,
+    pub parties: Parties,
 
     // What the game reads.
     pub listening: EventKinds,
@@ -58,6 +59,7 @@ clone_in_place!(State {
     data,
     pool,
     grid,
+    parties,
     listening,
     outgoing,
     remote_events

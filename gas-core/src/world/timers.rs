@@ -112,8 +112,8 @@ fn preload(library: &Library, actors: &Actors, [next, later, last]: [&[Deadline]
         Due::EffectEnd => actor.preload_effects(),
         _ => actor.preload_alarms(),
     });
-    if next.last().is_some_and(|it| it.due() == Due::EffectTick) {
-        each_actor(actors, next, |actor, entry| actor.preload_ticked(library, entry.serial()));
+    if next.last().is_some_and(|it| matches!(it.due(), Due::EffectTick | Due::EffectEnd)) {
+        each_actor(actors, next, |actor, entry| actor.preload_written(library, entry.serial()));
     }
 }
 

@@ -1,8 +1,8 @@
 //! What is reported, in which order, and which parts of an actor are stamped as changed.
 
 use gas_core::{
-    Cause, Command, Cue, CueHandlers, CuePhase, EventKind, EventKinds, RequestId, Sections,
-    TargetData, Vec3,
+    Cause, Command, Cue, CueHandlers, CuePhase, EventKind, EventKinds, RequestId, Revision,
+    Sections, TargetData, Vec3,
 };
 
 use crate::game::{Game, at, id, spec};
@@ -169,4 +169,44 @@ fn a_write_stamps_its_sections_and_no_others() {
     // A running duration or cooldown writes nothing.
     assert_eq!(stamped(|it| it.wait(0.9)), Sections::empty());
     assert_eq!(stamped(|it| it.wait(0.1)), Sections::EFFECTS | Sections::TAGS);
+}
+
+#[test]
+fn each_checkpoint_tells_all_that_was_written_after_it() {
+    let mut game = Game::new();
+    let first = game.world.checkpoint();
+    game.give("Boots");
+    let second = game.world.checkpoint();
+    game.give("Stun");
+    let third = game.world.checkpoint();
+    game.world
+        .execute(&Command::Move { who: game.ann, to: Vec3::new(1.0, 0.0, 0.0), facing: None })
+        .unwrap();
+    let fourth = game.world.checkpoint();
+    let stun = Sections::EFFECTS | Sections::TAGS;
+    assert_eq!(
+        [Revision::default(), first, second, third, fourth].map(|it| game.ann().changed_since(it)),
+        [
+            Sections::all(),
+            Sections::ATTRIBUTES | stun | Sections::AVATAR,
+            stun | Sections::AVATAR,
+            Sections::AVATAR,
+            Sections::empty()
+        ]
+    );
+}
+
+#[test]
+fn cleared_events_do_not_come_back() {
+    let mut game = Game::new();
+    game.cast("Throw");
+    game.give("Burn");
+    game.world.clear_events();
+    assert_eq!(game.world.events(), []);
+    assert_eq!(game.world.clone().events(), []);
+    game.cast("Dash");
+    assert_eq!(
+        game.told(EventKinds::all()),
+        ["ann activates Dash", "ann commits Dash", "ann ends Dash"]
+    );
 }

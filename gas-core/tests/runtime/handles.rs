@@ -1,8 +1,8 @@
 //! Handles go stale, and never come to name something else.
 
 use gas_core::{
-    Activate, ActorId, Adjustment, ApplyError, CommandError, EffectSpec, GameplayEvent, Loader,
-    Reason, Spawn, StaleActor,
+    Activate, ActorId, Adjustment, ApplyError, Command, CommandError, EffectSpec, GameplayEvent,
+    Loader, PartyId, Reason, Spawn, StaleActor, TagSet, World,
 };
 
 use crate::game::{Game, ability, id, spec};
@@ -102,4 +102,31 @@ fn an_id_from_another_library_is_refused() {
     assert_eq!(other.grant(imp, id("Dash")), Err(CommandError::UnknownId));
     assert_eq!(other.add_tag(imp, id("State")), Err(CommandError::UnknownId));
     assert_eq!(other.activate(imp, ability("Dash")), Err(Reason::NotGranted.into()));
+}
+
+#[test]
+fn a_party_lists_its_members_as_they_come_and_go() {
+    let Game { mut world, ann, bob } = Game::new();
+    let members = |world: &World, party| {
+        Vec::from_iter(world.view().party_members(PartyId(party)).map(|it| it.id()))
+    };
+    let join = |world: &mut World, who, party: Option<u64>| {
+        world
+            .execute(&Command::SetTeam { who, team: TagSet::new(), party: party.map(PartyId) })
+            .unwrap()
+    };
+    let cat = world.spawn(Spawn::new(id("Mage")).party(PartyId(1))).unwrap();
+    join(&mut world, bob, Some(1));
+    join(&mut world, ann, Some(2));
+    assert_eq!([1, 2, 3].map(|it| members(&world, it)), [vec![bob, cat], vec![ann], vec![]]);
+
+    let mut earlier = world.clone();
+    join(&mut world, ann, Some(1));
+    join(&mut world, bob, None);
+    world.despawn(cat).unwrap();
+    let loaded = World::load(world.library().clone(), &world.view().save()).unwrap().0;
+    earlier.clone_from(&world);
+    for world in [world, loaded, earlier] {
+        assert_eq!([1, 2].map(|it| members(&world, it)), [vec![ann], vec![]]);
+    }
 }
