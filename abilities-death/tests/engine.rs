@@ -250,3 +250,17 @@ fn a_host_that_is_despawned_while_down_is_told_that_its_readout_has_ended() {
         assert_eq!(Vec::from_iter(told), expected);
     }
 }
+
+#[test]
+fn options_stay_on_loan_when_a_reload_changes_the_downed_tag() {
+    let mut world = World::new(load(GAME).unwrap(), 1);
+    let [ann, bob] = [(); 2].map(|()| spawn(&mut world, "Player", Control::Bot, 0.0));
+    kill(&mut world, bob, ann);
+    let renamed =
+        r#"tags: ["Status.Death.Knocked"], death_rules: (tags: (downed: "Status.Death.Knocked"), "#;
+    world.reload(load(&GAME.replace("death_rules: (", renamed)).unwrap()).unwrap();
+    world.clear_events();
+    world.advance(Duration::SECOND * 2);
+    assert!(world.actor(bob).unwrap().is_granted(world.library().id("Lift").unwrap()));
+    assert_eq!(world.events(), []);
+}

@@ -2,13 +2,14 @@
 
 use gas_benches::table::{Row, rows};
 
-fn allocations(name: &str) -> u64 {
+fn allocations(name: &str, extra_cycles: u32) -> u64 {
     let row = rows().into_iter().find(|row| row.name == name).unwrap();
     let row = Row { actors: 100, ..row };
     let mut workload = row.warmed_up(row.ours);
-    // In a battle, it takes minutes until each actor has been through all that can happen to it.
-    (0..if name == "battle" { 600 * row.cycle } else { 0 }).for_each(|_| _ = workload.tick());
-    let heap = allocation_counter::measure(|| (0..2 * row.cycle).for_each(|_| _ = workload.tick()));
+    (0..extra_cycles * row.cycle).for_each(|_| _ = workload.tick());
+    let heap = allocation_counter::measure(|| {
+        (0..(2 + extra_cycles / 20) * row.cycle).for_each(|_| _ = workload.tick())
+    });
     workload.check();
     heap.count_total
 }
@@ -17,7 +18,7 @@ macro_rules! allocate_nothing {
     ($($workload:ident),*) => {$(
         #[test]
         fn $workload() {
-            assert_eq!(allocations(stringify!($workload)), 0);
+            assert_eq!(allocations(stringify!($workload), 0), 0);
         }
     )*};
 }
@@ -32,7 +33,12 @@ allocate_nothing!(
     has_tag,
     tag_query,
     full_activation,
-    battle,
     hud,
     clone_from
 );
+
+/// Its lists grow until each actor has been through all that can happen to it, which takes minutes.
+#[test]
+fn battle() {
+    assert_eq!(allocations("battle", 600), 0);
+}

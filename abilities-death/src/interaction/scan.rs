@@ -98,9 +98,9 @@ pub(crate) fn check_leases(world: &mut Context<'_>, actor: ActorId) {
     let Leases { mut options, radius } = world.data(actor);
     let Some(viewer) = world.actor(actor).ok().filter(|_| !options.is_empty()) else { return };
     let mut lapsed = SmallVec::<[_; 4]>::from_slice(&options);
-    if let Some(rules) = Rules::of(world.library()).filter(|_| viewer.is_alive()) {
+    if viewer.is_alive() {
         world.view().any_within(viewer.position(), radius, |other| {
-            if let Some(other) = world.actor(other).ok().filter(|it| it.has(rules.tags.downed))
+            if let Ok(other) = world.actor(other)
                 && let Some((downing, config)) = Downed::of(other)
                 && downing.reaches(other, viewer)
             {

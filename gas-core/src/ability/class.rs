@@ -7,7 +7,6 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::{Activation, ActivationId, Body, Reason, Timer};
-
 use crate::module::Role;
 use crate::read::Session;
 use crate::world::Heard;
@@ -178,7 +177,6 @@ impl<C: AbilityClass> ErasedClass for C {
             Signal::MontageEnded { montage, interrupted } => {
                 self.on_montage_end(run, state, montage, interrupted)
             }
-
             Signal::Change => self.on_change(run, state),
             Signal::End(reason) => self.on_end(run, state, reason),
         }

@@ -163,7 +163,6 @@ impl Editor<'_> {
     ) {
         let (pool, clock, now) = (def.pool(ability), def.clock, self.stage.now);
         let next = self.time_on(clock, now) + length;
-
         let holder = self.edit(Sections::ABILITIES);
         match find(&holder.abilities.cooldowns, pool) {
             None => {

@@ -54,7 +54,6 @@ pub struct AbilityDef {
     /// Its price before interceptors, when that needs no formula.
     #[serde(skip)]
     pub(crate) known_price: Option<Price>,
-
     /// Its place among all abilities, by priority and then name.
     #[serde(skip)]
     pub(crate) rank: u32,

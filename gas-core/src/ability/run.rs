@@ -142,8 +142,7 @@ impl Context<'_> {
             return Err(self.refuse(actor, ability, Reason::NotGranted.into()));
         };
         if let Some(target) = activate.target.and_then(|it| self.stored(it)) {
-            target.preload_core();
-            target.preload_attributes();
+            target.preload_as_target();
         }
         holder.actor.preload_abilities(def);
         if !self.runs_here(actor, def) {
@@ -275,10 +274,7 @@ impl Context<'_> {
         }
         let Some(mut holder) = self.open(actor) else { return };
         let (Actor { abilities, .. }, spares) = holder.edit_with_spares(Sections::ABILITIES);
-        let kept = match def.class {
-            Body::Class(_) => abilities.grant_mut(ability).and_then(|grant| grant.state.take()),
-            Body::Script(_) => None,
-        };
+        let kept = abilities.grant_mut(ability).and_then(|grant| grant.state.take());
         let Some(run) = abilities.run_mut(serial) else { return };
         run.begun = true;
         if kept.is_some() {

@@ -28,6 +28,7 @@ pub use kit::Global;
 pub(crate) use kit::Restoring;
 pub(crate) use life::Avatar;
 pub use life::AvatarId;
+pub(crate) use preload::fetch;
 pub use read::ActorRef;
 pub use section::{Revision, Sections};
 pub use spawn::{Control, Spawn};
@@ -69,7 +70,7 @@ pub(crate) struct Actor {
 /// An actor as saves and digests have it. This order is part of their format.
 #[derive(Serialize, Deserialize)]
 #[serde(remote = "Actor", rename = "Actor")]
-struct Saved {
+struct ActorFormat {
     identity: Identity,
     avatar: Avatar,
     attributes: Attributes,
@@ -88,13 +89,13 @@ struct Saved {
 
 impl Serialize for Actor {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        Saved::serialize(self, serializer)
+        ActorFormat::serialize(self, serializer)
     }
 }
 
 impl<'de> Deserialize<'de> for Actor {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Saved::deserialize(deserializer)
+        ActorFormat::deserialize(deserializer)
     }
 }
 

@@ -10,7 +10,7 @@ const LINE: usize = 64;
 
 /// Asks for so many cache lines, from where a value begins. They need not all be its own.
 #[inline(always)]
-fn fetch<T: ?Sized>(value: &T, lines: usize) {
+pub(crate) fn fetch<T: ?Sized>(value: &T, lines: usize) {
     let start = std::ptr::from_ref(value).cast::<u8>();
     (0..lines)
         .for_each(|line| branches::prefetch_read_data::<_, 0>(start.wrapping_add(line * LINE)));
@@ -41,10 +41,11 @@ impl Actor {
         fetch(&self.identity.living, 2);
     }
 
-    /// The part that others ask about.
+    /// What a search among neighbours reads.
     #[inline(always)]
-    pub fn preload_face(&self) {
+    pub fn preload_as_neighbour(&self) {
         fetch(&self.data, 2);
+        fetch(&self.avatar, 1);
     }
 
     #[inline(always)]
@@ -96,6 +97,16 @@ impl Actor {
         }
     }
 
+    /// What an ability or an effect that is aimed at it reads.
+    #[inline(always)]
+    pub fn preload_as_target(&self) {
+        self.preload_attributes();
+        if self.effects.guarding > 0 || self.watch.is_followed() {
+            self.preload_itself();
+            self.preload_activity();
+        }
+    }
+
     /// What an activation reads.
     #[inline(always)]
     pub fn preload_abilities(&self, def: &AbilityDef) {
@@ -111,8 +122,9 @@ impl Actor {
 
     /// What a hook reads, and what its writes set off.
     #[inline(never)]
-    pub fn preload_activity(&self) {
-        fetch_list(&self.data);
+    fn preload_activity(&self) {
+        self.preload_alarms();
+        fetch(&*self.cues, 1);
         for effect in self.effects.active.iter().take(4) {
             fetch(effect, 2);
         }
@@ -122,7 +134,6 @@ impl Actor {
         for task in self.scripts.tasks.iter().take(4) {
             fetch(task, size_of_val(task).div_ceil(LINE));
         }
-        fetch(self.watch.rest(), 2);
         // Last, as it has to wait for the effects.
         self.effects.active.iter().take(4).for_each(|it| fetch(it.details(), 3));
     }
@@ -130,8 +141,9 @@ impl Actor {
     /// What an alarm reads first.
     #[inline(always)]
     pub fn preload_alarms(&self) {
+        fetch(&self.avatar, 2);
         fetch_list(&self.scripts.alarms);
         fetch_list(&self.data);
-        fetch(self.watch.rest(), 2);
+        fetch(self.watch.annex(), 2);
     }
 }

@@ -22,7 +22,7 @@ pub enum Attitude {
     Hostile,
 }
 
-/// Who is in which party. It is an index, which can be rebuilt from the actors.
+/// Who is in which party. It is an index, which only a server keeps.
 #[derive(Debug, Default)]
 pub(crate) struct Parties(BTreeSet<(PartyId, ActorId)>);
 
@@ -50,8 +50,12 @@ impl<'a> View<'a> {
     /// The members of a party, in order of id.
     pub fn party_members(self, party: PartyId) -> impl Iterator<Item = ActorRef<'a>> {
         let entries = self.state.parties.0.range((party, ActorId::from_parts([0, 0]))..);
-        entries.take_while(move |it| it.0 == party).filter_map(move |it| self.actor(it.1).ok())
+        let indexed =
+            entries.take_while(move |it| it.0 == party).filter_map(move |it| self.actor(it.1).ok());
+        let on_client = (!self.is_authority()).then(|| self.actors()).into_iter().flatten();
+        indexed.chain(on_client.filter(move |it| it.party() == Some(party)))
     }
+
     /// How `from` regards `toward`. Team tags match exactly. Toward nobody it is neutral.
     pub fn attitude(self, from: ActorId, toward: ActorId) -> Attitude {
         let identity = |actor| self.state.actors.get_even_departed(actor).map(|it| &it.identity);
@@ -85,7 +89,9 @@ impl Context<'_> {
         if let Some(member) = self.edit(actor, Sections::IDENTITY) {
             member.identity.team = team.clone();
             let left = std::mem::replace(&mut member.identity.party, party);
-            self.state.parties.move_member(actor, left, party);
+            if self.view().is_authority() {
+                self.state.parties.move_member(actor, left, party);
+            }
         }
         for tag in team.iter().filter(|&tag| !before.has_exact(tag)) {
             self.acquire(actor, Owner::Team, Held::Tag(tag));

@@ -56,6 +56,7 @@ impl Bounds {
         }
         finite(value).map(|value| self.clamp(value))
     }
+
     /// A value within dust of a bound is at the bound. Where they cross, the lower one wins.
     #[inline]
     pub fn clamp(self, value: f64) -> f64 {

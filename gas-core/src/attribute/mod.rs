@@ -47,7 +47,8 @@ pub(crate) struct AttributeDef {
     /// Its bounds, when they are constants.
     #[serde(skip)]
     pub fixed: Option<Bounds>,
-    /// Whether a write to it is only that: it has no hook, is not derived or meta, and no other follows it.
+    /// Whether a write to it is only that: it has no hook, is not derived or meta, reads no secret,
+    /// and no other follows it.
     #[serde(skip)]
     pub stands_alone: bool,
     /// Whether any effect of the library intercepts changes to it.

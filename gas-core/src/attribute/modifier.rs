@@ -113,6 +113,12 @@ pub(crate) struct Term {
 }
 
 impl Term {
+    /// Whether it is a sum of ordinary size, which cannot overflow. Those are by far the commonest.
+    #[inline]
+    pub fn is_harmless(&self) -> bool {
+        self.operation == Operation::Add && self.magnitude.abs() < 1e100
+    }
+
     /// How far it is from doing nothing.
     fn size(&self) -> f64 {
         match self.operation {

@@ -1,7 +1,6 @@
 //! Storing an attribute's values, and working them out where that takes nothing but their actor.
 
 use super::{Attributes, Bounds, Slot, fold};
-
 use crate::world::Editor;
 use crate::{ActorId, AttributeId, EventKind, EventKinds, FormulaError, Sections};
 
@@ -30,7 +29,7 @@ impl Attributes {
         Ok(Write { at, base, current })
     }
 
-    /// It may not be finite.
+    /// A base under the modifiers from this place on. The result may not be finite.
     #[inline(never)]
     fn modified(&self, base: f64, first: usize) -> f64 {
         fold(base, self.modifiers_at(first).map(|it| &it.term))

@@ -167,9 +167,10 @@ impl Context<'_> {
             if let Some(mut holder) = self.open(actor)
                 && let Some(sum) = holder.known_sum(acting)
             {
+                // It is that already, but the editor then need not read it.
                 holder.set_cause(Cause::Effect { holder: actor, effect: spec.effect });
                 holder.emit(EventKinds::EFFECTS, || spec.applied(None));
-                holder.execute(acting, sum);
+                holder.add_sum(acting, sum);
                 self.remove_opposed(actor, def, None);
                 return Ok(Applied::Instant);
             }
@@ -198,11 +199,7 @@ impl Context<'_> {
     ) -> Result<Applied, ApplyError> {
         let view = self.view();
         let target = view.actor(actor)?;
-        target.actor.preload_itself();
-        target.actor.preload_attributes();
-        if !target.actor.data.is_empty() {
-            target.actor.preload_activity();
-        }
+        target.actor.preload_as_target();
         let joined: TagSet;
         let tags = if spec.tags.is_empty() {
             &def.tags

@@ -3,7 +3,7 @@
 use super::application::Lasting;
 use super::execute::Acting;
 use super::{EffectDef, Lasts};
-use crate::attribute::{Operation, Write};
+use crate::attribute::{Term, Write};
 use crate::formula::Uses;
 use crate::world::Editor;
 use crate::{AttributeId, Duration};
@@ -22,12 +22,10 @@ pub(crate) struct Known {
 impl EffectDef {
     pub(super) fn work_out(&self) -> Known {
         let sum = match &self.modifiers[..] {
-            [only] if only.operation == Operation::Add => {
-                // One of ordinary size cannot make a change that is too large to state.
-                only.constant()
-                    .map(|term| (only.attribute, term.magnitude))
-                    .filter(|it| it.1.abs() < 1e100)
-            }
+            [only] => only
+                .constant()
+                .filter(Term::is_harmless)
+                .map(|term| (only.attribute, term.magnitude)),
             _ => None,
         };
         let rolls = self.uses.contains(Uses::RANDOM) || self.chance.is_some();
@@ -74,6 +72,7 @@ impl Editor<'_> {
     pub(super) fn known_sum(&self, acting: Acting<'_>) -> Option<Sum> {
         let Acting { def, source, stacks, .. } = acting;
         let (attribute, amount) = def.known.sum?;
+        // An editor cannot see the source, so any source may intercept.
         let intercepted = self.library.attributes[attribute].intercepted
             && (self.effects.guarding > 0 || source.is_some());
         if intercepted || !self.stage.batch.is_idle() {
@@ -84,7 +83,7 @@ impl Editor<'_> {
     }
 
     #[inline(always)]
-    pub(super) fn execute(&mut self, acting: Acting<'_>, Sum { write, amount }: Sum) {
+    pub(super) fn add_sum(&mut self, acting: Acting<'_>, Sum { write, amount }: Sum) {
         let from = self.attributes.slots[write.at].base;
         self.store(write, acting.source);
         if !acting.def.cues.is_empty() {

@@ -28,6 +28,7 @@ pub(crate) use intercept::{FollowUps, Intercepted, Interceptor, Passing};
 pub use read::EffectRef;
 pub use remove::RemovalReason;
 pub use spec::{Applied, ApplyError, EffectHandle, EffectSpec};
+pub(crate) use tick::Tick;
 
 use crate::list::search_at;
 use crate::world::clone_in_place;

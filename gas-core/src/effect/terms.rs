@@ -30,11 +30,7 @@ impl ActorRef<'_> {
         terms: &[Option<Term>],
         replaced: Option<Serial>,
     ) -> Result<(), FormulaError> {
-        // Sums of ordinary size cannot overflow, and are by far the commonest.
-        let harmless = |term: &Term| {
-            matches!(term.operation, crate::Operation::Add) && term.magnitude.abs() < 1e100
-        };
-        if terms.iter().flatten().all(harmless) {
+        if terms.iter().flatten().all(Term::is_harmless) {
             Ok(())
         } else {
             self.try_terms(def, terms, replaced)

@@ -6,14 +6,22 @@ use crate::formula::Uses;
 use crate::world::{Due, Editor};
 use crate::{Cause, Context, Duration, Fault, Sections, Time};
 
+/// How far a tick has come.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Tick {
+    Done,
+    /// The next one is scheduled, and this one is left to [`Context::execute_periodic`].
+    Unexecuted,
+}
+
 impl Editor<'_> {
     /// Moves the schedule of the effect at this place on, and executes it if that takes nothing but
-    /// its holder. It says whether the tick is done.
+    /// its holder.
     ///
     /// The schedule runs on even when the tick is skipped, unless it will start afresh anyway:
     /// a recharge that has nothing to do must cost neither time nor traffic.
     #[inline(always)]
-    pub fn tick(&mut self, at: usize) -> bool {
+    pub fn tick(&mut self, at: usize) -> Tick {
         let (library, holder) = (self.library, self.id);
         let active = &mut self.edit(Sections::EFFECTS).effects.active[at];
         let def = &library.effects[active.effect];
@@ -28,17 +36,17 @@ impl Editor<'_> {
             self.stage.schedule(holder, next_tick, Due::EffectTick, serial);
         }
         self.set_cause(Cause::Effect { holder, effect });
-        if inhibited || !self.identity.living {
-            return true;
+        if inhibited || !self.identity.living || self.is_departed() {
+            return Tick::Done;
         }
         let acting = Acting { def, holder, source, level, stacks, tags: &def.tags };
         if self.stage.machine.is_authority()
             && let Some(sum) = self.known_sum(acting)
         {
-            self.execute(acting, sum);
-            return true;
+            self.add_sum(acting, sum);
+            return Tick::Done;
         }
-        false
+        Tick::Unexecuted
     }
 }
 
@@ -46,7 +54,11 @@ impl Context<'_> {
     /// A tick is due.
     pub(crate) fn tick(&mut self, handle: EffectHandle) {
         let Some(mut holder) = self.open(handle.actor) else { return };
-        if holder.effects.position(handle.serial).is_some_and(|at| !holder.tick(at)) {
+        if holder
+            .effects
+            .position(handle.serial)
+            .is_some_and(|at| holder.tick(at) == Tick::Unexecuted)
+        {
             self.execute_periodic(handle);
         }
     }

@@ -65,26 +65,31 @@ fn vacate(places: &mut Vec<Event>, at: usize) -> &mut Event {
 }
 
 impl EventKind {
-    /// Whether it is one of the common kinds that hold no memory.
+    /// Whether it is one of the common kinds that hold no memory. Only such fields compile here.
     #[inline(always)]
     fn owns_nothing(&self) -> bool {
         use EventKind::*;
-        matches!(
-            self,
-            Despawned
-                | AttributeChanged { .. }
-                | TagGained(_)
-                | TagLost(_)
-                | EffectApplied { .. }
-                | EffectChanged { .. }
-                | EffectRemoved { .. }
-                | AbilityGranted(_)
-                | AbilityRevoked(_)
-                | AbilityActivated { .. }
-                | AbilityCommitted { .. }
-                | AbilityEnded { .. }
-                | Cue(..)
-        )
+        fn plain(_fields: impl Copy) -> bool {
+            true
+        }
+        match *self {
+            Despawned => true,
+            AttributeChanged { attribute, old, new, instigator } => {
+                plain((attribute, old, new, instigator))
+            }
+            TagGained(tag) | TagLost(tag) => plain(tag),
+            EffectApplied { effect, source, instance } => plain((effect, source, instance)),
+            EffectChanged { effect, instance, stacks, ends, inhibited } => {
+                plain((effect, instance, stacks, ends, inhibited))
+            }
+            EffectRemoved { effect, instance, reason } => plain((effect, instance, reason)),
+            AbilityGranted(ability) | AbilityRevoked(ability) => plain(ability),
+            AbilityActivated { ability, run, target } => plain((ability, run, target)),
+            AbilityCommitted { ability, run } => plain((ability, run)),
+            AbilityEnded { ability, run, reason } => plain((ability, run, reason)),
+            Cue(cue, phase) => plain((cue, phase)),
+            _ => false,
+        }
     }
 }
 

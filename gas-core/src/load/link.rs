@@ -271,7 +271,6 @@ fn ability(library: &mut Library, definition: &Definition) {
     let ability = &mut abilities[AbilityId(definition.id)];
     ability.reads_secrets = reads_secrets;
     ability.resources = resources;
-
     ability.snapshots = definition.captures.clone();
     ability.rolls_dice = uses(definition.facts.within(definition.body.field("activate_if")))
         .contains(Uses::RANDOM)

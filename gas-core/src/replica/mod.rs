@@ -136,11 +136,6 @@ impl Replica {
             self.confirmed = Some(actor.clone());
         }
         let before = state.actors.take(id);
-        state.parties.move_member(
-            id,
-            before.as_ref().and_then(|it| it.identity.party),
-            actor.identity.party,
-        );
         state.actors.put(id, actor);
         match self.world.actor(id) {
             Ok(_) if owner => {}
@@ -170,8 +165,7 @@ impl Replica {
                 cues.chain(avatar).chain([EventKind::Despawned]).map(|kind| gone.event(kind)),
             );
         }
-        if let Some(gone) = self.world.state.actors.take(id) {
-            self.world.state.parties.move_member(id, gone.identity.party, None);
+        if self.world.state.actors.take(id).is_some() {
             self.world.state.grid.remove(id);
         }
         if id == self.own {

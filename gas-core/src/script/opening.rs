@@ -18,10 +18,8 @@ use crate::{AbilityId, ActorId, Cause, Context, EndReason, Fault, Owner, Scope, 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Opening {
     pub run: Serial,
-
     /// The number that is set aside for its task.
     pub task: Serial,
-
     pub next: u32,
     pub dice: Dice,
 }

@@ -63,6 +63,12 @@ impl Grid {
         }
     }
 
+    /// Asks the processor for what a query around an actor reads first.
+    #[inline(always)]
+    pub fn preload(&self, actor: ActorId) {
+        self.links.get(actor.index()).into_iter().for_each(|link| crate::actor::fetch(link, 2));
+    }
+
     pub fn remove(&mut self, actor: ActorId) {
         let Some(link) = self.links.get_mut(actor.index()).filter(|link| link.actor.is_some())
         else {

@@ -145,7 +145,7 @@ impl View<'_> {
         // A few at a time, so that the processor can fetch them together.
         let (mut few, mut count) = ([ActorId::default(); 8], 0);
         let found = self.visit_within(centre, radius, |actor, _| {
-            self.state.actors.get_even_departed(actor).inspect(|it| it.preload_face());
+            self.state.actors.get_even_departed(actor).inspect(|it| it.preload_as_neighbour());
             few[count] = actor;
             count = (count + 1) % few.len();
             match count == 0 && few.into_iter().any(&mut test) {

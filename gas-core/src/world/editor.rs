@@ -2,7 +2,7 @@
 
 use std::ops::Deref;
 
-use super::stage::{Spare, Stage};
+use super::stage::{Spares, Stage};
 use crate::actor::{Actor, Actors};
 use crate::{ActorId, Cause, Context, EventKind, EventKinds, Library, Sections};
 
@@ -54,6 +54,7 @@ impl<'a> Editor<'a> {
         actor.watch.catch_up(stage.revision);
         Some(Self { library, id, stage, actor, cause: None })
     }
+
     /// The only way to write an actor: it stamps the section, and tells those who follow it.
     #[inline(always)]
     pub fn edit(&mut self, section: Sections) -> &mut Actor {
@@ -69,7 +70,7 @@ impl<'a> Editor<'a> {
 
     /// The same, for adding or removing an activation or a task.
     #[inline(always)]
-    pub fn edit_with_spares(&mut self, section: Sections) -> (&mut Actor, &mut Spare) {
+    pub fn edit_with_spares(&mut self, section: Sections) -> (&mut Actor, &mut Spares) {
         let (actor, stage) = self.edit_on_stage(section);
         (actor, &mut stage.spares)
     }

@@ -6,6 +6,7 @@ mod context;
 mod deadline;
 mod editor;
 mod error;
+mod lookahead;
 mod methods;
 mod stage;
 mod stamps;

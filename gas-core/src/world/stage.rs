@@ -24,7 +24,7 @@ pub(crate) struct Stage {
     pub batch: Batch,
     pub agenda: Agenda,
     pub cause: Cause,
-    pub spares: Spare,
+    pub spares: Spares,
 
     /// What the game listens for, and what clients need.
     pub wanted: EventKinds,
@@ -66,14 +66,14 @@ impl Stage {
 
 /// Memory that is used over and over. It is no part of the state: each world keeps its own.
 #[derive(Debug, Default)]
-pub(crate) struct Spare {
+pub(crate) struct Spares {
     pub runs: SpareLists<Run>,
     pub tasks: SpareLists<Task>,
     pub states: SpareBoxes<Packed>,
     pub scratch: Scratch,
 }
 
-impl Clone for Spare {
+impl Clone for Spares {
     fn clone(&self) -> Self {
         Self::default()
     }

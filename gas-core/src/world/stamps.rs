@@ -19,20 +19,21 @@ pub(crate) struct Watch {
     written: Sections,
     /// The sections that anyone follows, or once did.
     followed: Sections,
-    rest: Lazy<Rest>,
+    annex: Lazy<Annex>,
 }
 
-clone_in_place!(Watch { latest, written, followed, rest });
+clone_in_place!(Watch { latest, written, followed, annex });
 
+/// What an actor needs only once there are checkpoints, or conditions that follow it.
 #[derive(Debug, Default)]
-struct Rest {
-    /// When each section was last written before that.
+struct Annex {
+    /// When each section was last written before [`Watch::latest`].
     earlier: [Revision; Sections::COUNT],
     followers: Links,
     follows: Links,
 }
 
-impl Rest {
+impl Annex {
     #[cold]
     fn notify(&self, section: Sections, unsettled: &mut Vec<ActorId>) {
         for &(follower, _) in self.followers.iter().filter(|it| it.1.intersects(section)) {
@@ -43,7 +44,7 @@ impl Rest {
     }
 }
 
-impl Empty for Rest {
+impl Empty for Annex {
     const EMPTY: &'static Self = &Self {
         earlier: [Revision(0); _],
         followers: Links::new_const(),
@@ -51,7 +52,7 @@ impl Empty for Rest {
     };
 }
 
-impl Clone for Rest {
+impl Clone for Annex {
     fn clone(&self) -> Self {
         Self { followers: self.followers.clone(), follows: self.follows.clone(), ..*self }
     }
@@ -83,7 +84,7 @@ impl Watch {
         if self.latest <= checkpoint {
             return Sections::empty();
         }
-        let earlier = self.rest.earlier.iter().rev();
+        let earlier = self.annex.earlier.iter().rev();
         let bits = earlier.fold(0, |bits, &stamp| bits << 1 | u16::from(stamp > checkpoint));
         self.written | Sections::from_bits_retain(bits)
     }
@@ -100,13 +101,13 @@ impl Watch {
     pub fn write(&mut self, section: Sections, unsettled: &mut Vec<ActorId>) {
         self.written |= section;
         if self.followed.intersects(section) {
-            self.rest.notify(section, unsettled);
+            self.annex.notify(section, unsettled);
         }
     }
 
     #[cold]
     fn move_on(&mut self, revision: Revision) {
-        for (place, stamp) in self.rest.earlier.iter_mut().enumerate() {
+        for (place, stamp) in self.annex.earlier.iter_mut().enumerate() {
             if self.written.bits() >> place & 1 == 1 {
                 *stamp = self.latest;
             }
@@ -116,27 +117,27 @@ impl Watch {
 
     /// What is kept apart from the actor, to preload.
     #[inline(always)]
-    pub fn rest(&self) -> &impl Sized {
-        &*self.rest
+    pub fn annex(&self) -> &impl Sized {
+        &*self.annex
     }
 
     #[inline]
     pub fn is_followed(&self) -> bool {
-        !self.rest.followers.is_empty()
+        !self.followed.is_empty() || !self.annex.followers.is_empty()
     }
 
     #[inline]
     pub(super) fn follows(&self) -> &[(ActorId, Sections)] {
-        &self.rest.follows
+        &self.annex.follows
     }
 
     pub(super) fn follow(&mut self, followed: &[(ActorId, Sections)]) {
-        copy_over(&mut self.rest.follows, followed);
+        copy_over(&mut self.annex.follows, followed);
     }
 
     /// Notes which sections an actor follows, or that it no longer does.
     pub(super) fn set_follower(&mut self, follower: ActorId, sections: Option<Sections>) {
-        let followers = &mut self.rest.followers;
+        let followers = &mut self.annex.followers;
         match (followers.binary_search_by_key(&follower, |it| it.0), sections) {
             (Ok(at), Some(sections)) => followers[at].1 = sections,
             (Err(at), Some(sections)) => followers.insert(at, (follower, sections)),

@@ -1,10 +1,12 @@
 //! Deadlines live in their actors. This queue is only an index over them.
 
 use super::deadline::{Deadline, Due};
+use super::lookahead::preload;
 use super::wheel::Wheel;
 use super::{Editor, Stage, State, clone_in_place};
 use crate::actor::{Actor, Actors};
-use crate::effect::ActiveEffect;
+use crate::effect::{ActiveEffect, Tick};
+use crate::space::Grid;
 use crate::{ActorId, Cause, Context, EffectHandle, Library, Serial, Time};
 
 /// A deadline that moves or goes leaves its entry behind, to be skipped when its time comes.
@@ -89,34 +91,6 @@ enum Stop {
     At(Deadline),
 }
 
-/// Each step asks for what the step before has led to, a batch of timers ahead of the next step.
-#[inline(never)]
-fn preload(library: &Library, actors: &Actors, [next, later, last]: [&[Deadline]; 3]) {
-    #[inline(always)]
-    fn each_actor(actors: &Actors, batch: &[Deadline], fetch: impl Fn(&Actor, Deadline)) {
-        let mut before = ActorId::default();
-        for &entry in batch {
-            if std::mem::replace(&mut before, entry.actor()) != entry.actor()
-                && let Some(actor) = actors.get_even_departed(entry.actor())
-            {
-                fetch(actor, entry);
-            }
-        }
-    }
-    each_actor(actors, last, |actor, entry| match entry.due() {
-        Due::EffectTick => actor.preload_core(),
-        _ => actor.preload_itself(),
-    });
-    each_actor(actors, later, |actor, entry| match entry.due() {
-        Due::EffectTick => actor.preload_effect(entry.serial()),
-        Due::EffectEnd => actor.preload_effects(),
-        _ => actor.preload_alarms(),
-    });
-    if next.last().is_some_and(|it| matches!(it.due(), Due::EffectTick | Due::EffectEnd)) {
-        each_actor(actors, next, |actor, entry| actor.preload_written(library, entry.serial()));
-    }
-}
-
 impl Stage {
     #[inline(always)]
     pub fn schedule(&mut self, actor: ActorId, at: Time, due: Due, serial: Serial) {
@@ -127,10 +101,16 @@ impl Stage {
 
     /// Takes timers in order, for as long as they are ticks that need nothing but their actor.
     #[inline(never)]
-    fn tick_until(&mut self, end: Time, library: &Library, actors: &mut Actors) -> Stop {
+    fn tick_until(
+        &mut self,
+        end: Time,
+        library: &Library,
+        actors: &mut Actors,
+        grid: &Grid,
+    ) -> Stop {
         while let Some(entry) = self.timers.queue.pop(end) {
             if let Some(batches) = self.timers.queue.next_batches() {
-                preload(library, actors, batches);
+                preload(library, actors, grid, batches);
             }
             let Some(mut holder) = Editor::new(library, self, actors, entry.actor()) else {
                 continue;
@@ -142,7 +122,7 @@ impl Stage {
                 }
             } else if let Some(at) = holder.effect_due(entry, |it| it.next_tick) {
                 holder.stage.now = holder.stage.now.max(entry.at);
-                if !holder.tick(at) {
+                if holder.tick(at) == Tick::Unexecuted {
                     return Stop::At(entry);
                 } else if !self.agenda.is_quiet() {
                     return Stop::Unsettled;
@@ -174,8 +154,8 @@ impl Context<'_> {
     #[inline(never)]
     fn fire_until(&mut self, end: Time) {
         loop {
-            let State { stage, actors, .. } = &mut *self.state;
-            match stage.tick_until(end, self.library, actors) {
+            let State { stage, actors, grid, .. } = &mut *self.state;
+            match stage.tick_until(end, self.library, actors, grid) {
                 Stop::End => return self.settle(),
                 Stop::Unsettled => {}
                 Stop::At(entry) => self.fire(entry),

@@ -4,7 +4,6 @@ use super::stamps::Links;
 use crate::actor::Presence;
 use crate::formula::Bindings;
 use crate::list::{gather, search};
-
 use crate::{ActorId, Context, EffectHandle, Formula, Library, Sections, limits};
 
 /// Whose state one actor's effects, abilities and waits depend on.
