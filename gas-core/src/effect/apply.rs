@@ -2,78 +2,18 @@
 
 use std::cell::Cell;
 
-use gas_tags::{HasTags, TagSet};
+use gas_tags::TagSet;
 
 use super::application::{Application, Lasting};
 use super::execute::{Acting, Plan, magnitude};
 use super::start::Outset;
 use super::{Applied, ApplyError, EffectDef, EffectSpec, Intercepted, Lasts};
-use crate::actor::Presence;
-use crate::formula::{Bindings, Env, Uses};
+use crate::formula::{Bindings, Uses};
 use crate::script::Start;
 use crate::{
-    ActorId, ActorRef, Cause, Context, EffectId, EventKind, EventKinds, Fault, FormulaError, Owner,
-    Params, RemovalReason, Sections, StaleActor, View,
+    ActorId, Cause, Context, EffectId, EventKind, EventKinds, Fault, Owner, Params, RemovalReason,
+    Sections, StaleActor,
 };
-
-impl View<'_> {
-    /// Takes the spec's snapshots of its source now. It can then be applied after the source is gone.
-    pub fn capture(self, mut spec: EffectSpec) -> Result<EffectSpec, ApplyError> {
-        let def = self.library.effect(spec.effect).ok_or(ApplyError::UnknownId)?;
-        let Some(source) = spec.source.map(|it| self.actor(it)).transpose()? else {
-            return Ok(spec);
-        };
-        let bindings = Bindings {
-            instigator: spec.source,
-            level: spec.level,
-            ..Bindings::of(source.id, self.now())
-        };
-        for snapshot in def.snapshots.iter().filter(|it| it.source_only) {
-            let value = Env { params: &spec.params, ..Env::new(self, bindings) }
-                .eval(&snapshot.read, &[])?;
-            spec.params.set(snapshot.key, value);
-        }
-        Ok(EffectSpec { captured: true, ..spec })
-    }
-
-    #[inline(always)]
-    fn admit(
-        self,
-        target: ActorRef<'_>,
-        def: &EffectDef,
-        spec: &EffectSpec,
-    ) -> Result<(), ApplyError> {
-        if let Some(source) = spec.source
-            && self.state.actors.get(source).is_none()
-        {
-            let readable = self.state.actors.get_even_departed(source).is_some()
-                || !def.uses.contains(Uses::SOURCE);
-            if !(spec.captured && readable) {
-                return Err(StaleActor(source).into());
-            }
-        }
-        if spec.tags.iter().any(|tag| self.library.tags().name(tag).is_none()) {
-            return Err(ApplyError::UnknownId);
-        } else if !spec.level.is_finite() || !spec.params.is_finite() {
-            return Err(FormulaError::NotFinite.into());
-        } else if let Some(&missing) =
-            def.params.iter().find(|&&key| spec.params.get(key).is_none())
-        {
-            return Err(FormulaError::MissingParameter(missing).into());
-        } else if !(target.is_living() || def.survives_death)
-            || target.actor.identity.presence == Presence::Leaving
-        {
-            return Err(ApplyError::BetweenLives);
-        } else if target.actor.effects.guarding == 0 {
-            return Ok(());
-        }
-        let protects = |it: &super::EffectRef<'_>| {
-            let immune_to = &it.def().immune_to;
-            !it.is_inhibited() && (def.matches(immune_to) || spec.tags.has_any(immune_to))
-        };
-        target.effects().find(protects).map_or(Ok(()), |it| Err(ApplyError::Immune(it.id())))
-    }
-}
 
 impl Context<'_> {
     /// Applies an effect, whole or not at all.
@@ -87,10 +27,7 @@ impl Context<'_> {
             // Harm to others is never predicted.
             return Ok(Applied::Instant);
         }
-        let outer = std::mem::replace(
-            &mut self.state.stage.cause,
-            Cause::Effect { holder: target, effect: spec.effect },
-        );
+        let outer = self.state.stage.cause;
         let outcome = self.apply(target, def, spec);
         self.state.stage.cause = outer;
         if tracing::enabled!(tracing::Level::DEBUG) {
@@ -145,38 +82,48 @@ impl Context<'_> {
         def: &EffectDef,
         spec: &EffectSpec,
     ) -> Result<Applied, ApplyError> {
-        let view = self.view();
-        let target = view.actor(actor)?;
+        if let Err(error) = self.view().check(def, spec) {
+            return Err(self.actor(actor).map_or_else(ApplyError::from, |_| error));
+        }
+        let mut target =
+            self.open(actor).filter(|it| !it.is_departed()).ok_or(StaleActor(actor))?;
+        target.set_cause(Cause::Effect { holder: actor, effect: spec.effect });
+        target.admit(def, spec)?;
+        let acting = Acting {
+            def,
+            holder: actor,
+            source: spec.source,
+            level: spec.level,
+            stacks: 1,
+            tags: &def.tags,
+        };
         if !matches!(def.duration, Lasts::Instant) {
-            target.actor.preload_itself();
-            target.actor.preload_start(def);
+            return self.apply_known_lasting(actor, def, spec);
+        } else if def.known.is_unconditional
+            && let Some(sum) = target.known_sum(acting)
+        {
+            target.emit(EventKinds::EFFECTS, || spec.applied(None));
+            target.add_sum(acting, sum);
+            self.remove_opposed(actor, def, None);
+            return Ok(Applied::Instant);
         }
-        view.admit(target, def, spec)?;
-        if !def.known.is_unconditional {
-            return self.deliberate(actor, def, spec);
-        }
-        if let Lasts::Instant = def.duration {
-            let acting = Acting {
-                def,
-                holder: actor,
-                source: spec.source,
-                level: spec.level,
-                stacks: 1,
-                tags: &def.tags,
-            };
-            if let Some(mut holder) = self.open(actor)
-                && let Some(sum) = holder.known_sum(acting)
-            {
-                // It is that already, but the editor then need not read it.
-                holder.set_cause(Cause::Effect { holder: actor, effect: spec.effect });
-                holder.emit(EventKinds::EFFECTS, || spec.applied(None));
-                holder.add_sum(acting, sum);
-                self.remove_opposed(actor, def, None);
-                return Ok(Applied::Instant);
-            }
-        } else if let Some(lasting) = &def.known.lasting
-            && spec.params.is_empty()
-            && spec.tags.is_empty()
+        self.deliberate(actor, def, spec)
+    }
+
+    /// Starts it with what was worked out on load, where that holds.
+    #[inline(never)]
+    fn apply_known_lasting(
+        &mut self,
+        actor: ActorId,
+        def: &EffectDef,
+        spec: &EffectSpec,
+    ) -> Result<Applied, ApplyError> {
+        let target = self.actor(actor)?;
+        target.actor.preload_itself();
+        target.actor.preload_start(def);
+        if let Some(lasting) = &def.known.lasting
+            && def.known.is_unconditional
+            && spec.is_bare()
             && !target.may_intercept(Intercepted::Duration, spec.source)
             && target.stack_for(def, spec).is_none()
         {

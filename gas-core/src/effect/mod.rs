@@ -1,6 +1,7 @@
 //! Effects: instant, timed, infinite and periodic changes to an actor.
 
 mod adjust;
+mod admit;
 mod application;
 mod apply;
 mod def;

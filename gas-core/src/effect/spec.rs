@@ -1,8 +1,10 @@
 use gas_tags::{Tag, TagSet};
 use serde::{Deserialize, Serialize};
 
+use crate::formula::{Bindings, Env};
 use crate::{
     ActorId, EffectId, EventKind, FormulaError, Key, Narrate, Narrator, Params, Serial, StaleActor,
+    View,
 };
 
 /// An effect, ready to apply: with its source, level, parameters and extra tags.
@@ -59,9 +61,36 @@ impl EffectSpec {
         self
     }
 
+    /// Whether it has neither parameters nor tags.
+    #[inline(always)]
+    pub(super) fn is_bare(&self) -> bool {
+        self.params.is_empty() && self.tags.is_empty()
+    }
+
     #[inline(always)]
     pub(super) fn applied(&self, instance: Option<Serial>) -> EventKind {
         EventKind::EffectApplied { effect: self.effect, source: self.source, instance }
+    }
+}
+
+impl View<'_> {
+    /// Takes the spec's snapshots of its source now. It can then be applied after the source is gone.
+    pub fn capture(self, mut spec: EffectSpec) -> Result<EffectSpec, ApplyError> {
+        let def = self.library.effect(spec.effect).ok_or(ApplyError::UnknownId)?;
+        let Some(source) = spec.source.map(|it| self.actor(it)).transpose()? else {
+            return Ok(spec);
+        };
+        let bindings = Bindings {
+            instigator: spec.source,
+            level: spec.level,
+            ..Bindings::of(source.id, self.now())
+        };
+        for snapshot in def.snapshots.iter().filter(|it| it.source_only) {
+            let value = Env { params: &spec.params, ..Env::new(self, bindings) }
+                .eval(&snapshot.read, &[])?;
+            spec.params.set(snapshot.key, value);
+        }
+        Ok(EffectSpec { captured: true, ..spec })
     }
 }
 

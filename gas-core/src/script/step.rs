@@ -72,6 +72,7 @@ impl Who {
 type Given = Entries<Key, Formula>;
 
 #[derive(Deserialize)]
+#[repr(u8)]
 pub(crate) enum Step {
     Commit {
         only: Option<CommitPart>,
