@@ -21,7 +21,7 @@ struct Options {
     /// Print an array of results instead of a table
     #[arg(long)]
     json: bool,
-    /// How many actors, in place of each workload's own number
+    /// How many actors, from 100 to 1000000, in place of each workload's own number
     #[arg(long, value_parser = clap::value_parser!(u32).range(100..=1_000_000))]
     actors: Option<u32>,
     /// How many samples a median is taken of

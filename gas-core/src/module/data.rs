@@ -111,7 +111,10 @@ impl Context<'_> {
         }
     }
 
-    /// The same for an event that is costly to make. It is made only if anyone will hear it.
+    /// As [`report`](Self::report), for an event that is costly to make.
+    ///
+    /// It is made only if the game or a client wants [`EventKinds::MODULES`], and, when its audience
+    /// is the owner, if a human plays the actor.
     pub fn report_with<E: ModuleEvent>(
         &mut self,
         actor: ActorId,
