@@ -75,9 +75,7 @@ pub(crate) fn note_attacker(
         attackers.retain(|&mut (other, at)| {
             other != attacker && !(standing && at + rules.assist_window < now)
         });
-        if attackers.len() >= ATTACKERS {
-            attackers.drain(..=attackers.len() - ATTACKERS);
-        }
+        attackers.drain(..attackers.len().saturating_sub(ATTACKERS - 1));
         attackers.push((attacker, now));
     });
 }

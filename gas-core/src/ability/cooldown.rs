@@ -60,12 +60,7 @@ pub(crate) struct Recharge {
 /// The place of a pool's entry.
 #[inline(always)]
 fn find(cooldowns: &[Recharge], pool: Pool) -> Option<usize> {
-    for (at, entry) in cooldowns.iter().enumerate() {
-        if entry.pool == pool {
-            return Some(at);
-        }
-    }
-    None
+    cooldowns.iter().position(|entry| entry.pool == pool)
 }
 
 impl Recharge {
@@ -123,10 +118,8 @@ impl Actor {
         now: Time,
     ) -> Cooldown {
         let full = Cooldown { charges: capacity, capacity, ..Cooldown::default() };
-        let Some(entry) = self.abilities.cooldowns.iter().find(|it| it.pool == def.pool(ability))
-        else {
-            return full;
-        };
+        let Some(at) = find(&self.abilities.cooldowns, def.pool(ability)) else { return full };
+        let entry = &self.abilities.cooldowns[at];
         let now = self.time_on(entry.clock, now);
         let Recharge { spent, next, length, .. } = entry.at(now);
         if spent == 0 {

@@ -167,10 +167,7 @@ impl Context<'_> {
                 self.reset_grant(actor, ability);
                 self.queue_passive(actor, ability);
             }
-            (None, Ok(at))
-                if on_end == WhenRevoked::Keep
-                    && holder.identity.presence != crate::actor::Presence::Departed =>
-            {
+            (None, Ok(at)) if on_end == WhenRevoked::Keep && !holder.is_departed() => {
                 let level = Some(holder.abilities.grants[at].level);
                 self.acquire(
                     actor,

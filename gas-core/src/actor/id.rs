@@ -3,7 +3,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use slotmap::{Key, KeyData, SecondaryMap};
 
-use super::{Actor, Presence};
+use super::Actor;
 
 slotmap::new_key_type! {
     struct SlotKey;
@@ -116,7 +116,7 @@ pub(crate) struct Actors {
 impl Actors {
     #[inline]
     pub fn get(&self, actor: ActorId) -> Option<&Actor> {
-        self.get_even_departed(actor).filter(|it| it.identity.presence != Presence::Departed)
+        self.get_even_departed(actor).filter(|it| !it.is_departed())
     }
 
     #[inline]

@@ -218,7 +218,7 @@ impl Context<'_> {
         base: Option<f64>,
         origin: Origin<'_>,
     ) {
-        if let Some(mut holder) = self.open(actor).filter(|it| !it.is_departed())
+        if let Some(mut holder) = self.open_present(actor)
             && let Some(write) = holder.prepare(attribute, |before| base.unwrap_or(before))
         {
             if holder.store(write, origin.instigator) {
@@ -325,7 +325,6 @@ impl Batch {
         let (key, stale) = (Reverse(key), &mut self.stale);
         match search(stale, key, |it| it.0) {
             Ok(at) => stale[at] = (key, instigator.or(stale[at].1), cause),
-            Err(at) if at == stale.len() => stale.push((key, instigator, cause)),
             Err(at) => stale.insert(at, (key, instigator, cause)),
         }
     }

@@ -85,8 +85,7 @@ impl Context<'_> {
         if let Err(error) = self.view().check(def, spec) {
             return Err(self.actor(actor).map_or_else(ApplyError::from, |_| error));
         }
-        let mut target =
-            self.open(actor).filter(|it| !it.is_departed()).ok_or(StaleActor(actor))?;
+        let mut target = self.open_present(actor).ok_or(StaleActor(actor))?;
         target.set_cause(Cause::Effect { holder: actor, effect: spec.effect });
         target.admit(def, spec)?;
         let acting = Acting {

@@ -121,7 +121,7 @@ impl Context<'_> {
             self.write_base(actor, attribute, base, origin);
         }
         if !acting.def.cues.is_empty()
-            && let Some(mut holder) = self.open(actor).filter(|it| !it.is_departed())
+            && let Some(mut holder) = self.open_present(actor)
         {
             holder.execute_cues(acting, magnitude(changes));
         }

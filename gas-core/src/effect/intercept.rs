@@ -158,9 +158,7 @@ fn intercept_on(
             }
         }
     }
-    if rules.len() > 1 {
-        rules.sort_by_key(|(_, _, rule)| rule.order);
-    }
+    rules.sort_by_key(|(_, _, rule)| rule.order);
     for &(effect, index, rule) in &rules {
         let original = value;
         let env = effect.intercepting(passing, original, value);

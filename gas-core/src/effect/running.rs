@@ -1,4 +1,4 @@
-//! An effect while it lasts: switching on and off, following the world, and ticking.
+//! An effect while it lasts: switching on and off, and following the world.
 
 use super::def::AfterInhibition;
 use super::execute::Acting;

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::{Packed, Role};
 use crate::ability::Signal;
 use crate::actor::{Actor, Serial};
-use crate::list::make_room;
+use crate::list::push_sparingly;
 use crate::world::{Due, Editor, Job};
 use crate::{ActorId, Context, Duration, Owner, Sections, Time, Timer};
 
@@ -80,18 +80,15 @@ impl Context<'_> {
         wake: Wake,
     ) {
         let server_only = matches!(wake, Wake::Module(_)) && !self.view().is_authority();
-        let is_open = |it: &Editor<'_>| !server_only && !it.is_departed() && it.is_live(owner);
-        let Some(mut holder) = self.open(actor).filter(is_open) else { return };
+        let is_open = |it: &Editor<'_>| !server_only && it.is_live(owner);
+        let Some(mut holder) = self.open_present(actor).filter(is_open) else { return };
         let (Actor { scripts, .. }, stage) = holder.edit_on_stage(Sections::SCRIPTS);
         let is_replaced = |set: &SetAlarm| {
             set.wake == wake && (set.owner == owner || matches!(wake, Wake::Module(_)))
         };
-        if scripts.alarms.iter().any(is_replaced) {
-            scripts.alarms.retain(|set| !is_replaced(set));
-        }
+        scripts.alarms.retain(|set| !is_replaced(set));
         let (serial, at) = (scripts.alarms_numbered.next(), stage.now + delay.coarse());
-        make_room(&mut scripts.alarms);
-        scripts.alarms.push(SetAlarm { serial, at, last, owner, wake });
+        push_sparingly(&mut scripts.alarms, SetAlarm { serial, at, last, owner, wake });
         if delay == Duration::ZERO {
             stage.queue(actor, Job::Ring(serial));
         } else {

@@ -75,9 +75,7 @@ impl Context<'_> {
             let differs = |holder: &Editor<'_>| {
                 !holder.data.iter().any(|it| it.slot == slot && it.bytes[..] == *bytes)
             };
-            if let Some(mut holder) =
-                world.open(actor).filter(|it| !it.is_departed() && differs(it))
-            {
+            if let Some(mut holder) = world.open_present(actor).filter(differs) {
                 write(&mut holder.edit(Sections::DATA).data, slot, bytes);
             }
         });

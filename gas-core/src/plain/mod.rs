@@ -149,11 +149,10 @@ impl Plain {
     }
 
     fn push_node(&mut self, node: &Node) {
-        let word = |text: &str| Word::new(text);
         let text = node.span.text();
         let opening = match (&node.value, node.name()) {
             (Value::Text(_), _) => {
-                return self.0.push(Token::Text(word(node.as_str().unwrap_or_default())));
+                return self.0.push(Token::Text(Word::new(node.as_str().unwrap_or_default())));
             }
             (Value::Literal, _) | (_, Some("NaN" | "inf")) => {
                 let number = text
@@ -163,12 +162,14 @@ impl Plain {
                 let exact = text.parse().ok().filter(|&it: &i64| it < 0).map(Token::Negative);
                 return self
                     .0
-                    .push(exact.or(number.ok()).unwrap_or_else(|| Token::Bare(word(text))));
+                    .push(exact.or(number.ok()).unwrap_or_else(|| Token::Bare(Word::new(text))));
             }
             (_, Some(name)) if node.is_struct() && node.fields().is_empty() => {
-                return self.0.push(Token::Bare(word(name)));
+                return self.0.push(Token::Bare(Word::new(name)));
             }
-            (Value::Call(..), name) => name.map_or(Token::Round, |name| Token::Call(word(name))),
+            (Value::Call(..), name) => {
+                name.map_or(Token::Round, |name| Token::Call(Word::new(name)))
+            }
             (Value::List(_), _) => Token::Square,
             (Value::Map(_), _) => Token::Curly,
         };
@@ -182,7 +183,7 @@ impl Plain {
                 .flat_map(|(key, value)| [key, value])
                 .for_each(|it| self.push_node(it)),
             _ => node.fields().iter().for_each(|(name, value)| {
-                self.0.push(Token::Field(word(name.as_str())));
+                self.0.push(Token::Field(Word::new(name.as_str())));
                 self.push_node(value);
             }),
         }

@@ -18,7 +18,7 @@ pub(crate) use machine::Machine;
 pub use predict::Forecast;
 pub use traffic::{BadAnswer, Sender};
 
-use crate::actor::{Actor, Presence};
+use crate::actor::Actor;
 use crate::world::Watch;
 use crate::{
     AbilityId, ActorId, CuePhase, Duration, Event, EventKind, Library, Sections, Time, View, World,
@@ -115,7 +115,7 @@ impl Replica {
         sections
             .iter()
             .try_for_each(|&(section, bytes)| actor.read_section(library, section, bytes, owner))?;
-        if !actor.prune(library) || actor.identity.presence == Presence::Departed {
+        if !actor.prune(library) || actor.is_departed() {
             return Err(BadUpdate("an actor is not one of this content"));
         }
         actor.effects.numbered = actor

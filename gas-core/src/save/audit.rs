@@ -195,9 +195,7 @@ impl View<'_> {
         self.actors()
             .try_for_each(|actor| actor.audit().map_err(|broken| format!("{actor}: {broken}")))?;
         let forgotten = |actor: &Actor| {
-            actor.identity.presence == Presence::Departed
-                && actor.scripts.tasks.is_empty()
-                && !actor.watch.is_followed()
+            actor.is_departed() && actor.scripts.tasks.is_empty() && !actor.watch.is_followed()
         };
         self.state
             .actors

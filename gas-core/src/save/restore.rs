@@ -126,10 +126,8 @@ impl World {
             Relocation { actor: Some((old, id)), time: Some((first.world.now, self.now())) };
         let Saved::<Actor> { content, mut actors, .. } =
             read(&library, &node, relocation, &mut dropped)?;
-        let mut actor = actors
-            .remove(&id)
-            .filter(|it| it.identity.presence != Presence::Departed)
-            .ok_or(SaveError::NotOneActor)?;
+        let mut actor =
+            actors.remove(&id).filter(|it| !it.is_departed()).ok_or(SaveError::NotOneActor)?;
         if !actor.prune(&library) {
             return Err(SaveError::NotOneActor);
         }

@@ -37,8 +37,8 @@ impl Context<'_> {
         if level.is_some() || !with.is_empty() {
             self.evaluate(runner, |_, env| {
                 spec.level = level.as_ref().map_or(Ok(spec.level), |it| env.number(it))?;
-                with.iter()
-                    .try_for_each(|(key, it)| env.number(it).map(|it| spec.params.set(*key, it)))
+                spec.params = env.params(with)?;
+                Ok(())
             })?;
         }
         match target {

@@ -1,7 +1,7 @@
 use std::fmt;
 
 use super::State;
-use crate::actor::{Actor, Presence};
+use crate::actor::Actor;
 use crate::{
     ActorId, ActorRef, CommandError, EventKind, EventKinds, Fault, Library, Named, Narrate,
     Narrator, StaleActor, Time,
@@ -41,16 +41,12 @@ impl<'a> View<'a> {
     #[inline]
     pub(crate) fn is_departed(self, actor: Option<ActorId>) -> bool {
         let stored = actor.and_then(|it| self.state.actors.get_even_departed(it));
-        stored.is_some_and(|it| it.identity.presence == Presence::Departed)
+        stored.is_some_and(|it| it.is_departed())
     }
 
     /// Every actor, in order of id.
     pub fn actors(self) -> impl Iterator<Item = ActorRef<'a>> {
-        let present = self
-            .state
-            .actors
-            .iter()
-            .filter(|(_, actor)| actor.identity.presence != Presence::Departed);
+        let present = self.state.actors.iter().filter(|(_, actor)| !actor.is_departed());
         present.map(move |(id, actor)| ActorRef { view: self, id, actor })
     }
 

@@ -26,6 +26,12 @@ impl Context<'_> {
         Editor::new(self.library, &mut self.state.stage, &mut self.state.actors, id)
     }
 
+    /// The same, unless it has departed.
+    #[inline(always)]
+    pub(crate) fn open_present(&mut self, id: ActorId) -> Option<Editor<'_>> {
+        self.open(id).filter(|it| !it.is_departed())
+    }
+
     /// An actor, for one write.
     #[inline(always)]
     pub(crate) fn edit(&mut self, actor: ActorId, section: Sections) -> Option<&mut Actor> {

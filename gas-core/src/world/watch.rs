@@ -1,7 +1,6 @@
 //! Reading conditions again when what they depend on is written.
 
 use super::stamps::Links;
-use crate::actor::Presence;
 use crate::formula::Bindings;
 use crate::list::{gather, search};
 use crate::{ActorId, Context, EffectHandle, Formula, Library, Sections, limits};
@@ -17,7 +16,6 @@ impl Subscriptions {
         let sections = if sections.is_empty() { sections } else { sections | Sections::IDENTITY };
         match search(&self.0, actor, |it| it.0) {
             Ok(at) => self.0[at].1 |= sections,
-            Err(at) if at == self.0.len() => self.0.push((actor, sections)),
             Err(at) => self.0.insert(at, (actor, sections)),
         }
     }
@@ -74,10 +72,7 @@ impl Context<'_> {
     fn refresh(&mut self, actor: ActorId) {
         self.subscribe(actor);
         let Some(holder) = self.stored(actor) else { return };
-        if holder.identity.presence == Presence::Departed
-            && !holder.watch.is_followed()
-            && holder.scripts.tasks.is_empty()
-        {
+        if holder.is_departed() && !holder.watch.is_followed() && holder.scripts.tasks.is_empty() {
             return self.state.actors.remove(actor);
         }
         let watching =
